@@ -1,0 +1,9 @@
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+resources:
+- namespace.yaml
+- crds/masterdns.operator.openshift.io_dnsendpoints.yaml
+- crds/masterdns.operator.openshift.io_masterdnsoperatorconfigs.yaml
+- operator-rbac.yaml
+- operator.yaml
+- agent-rbac.yaml

@@ -1,0 +1,239 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/record"
+)
+
+// Source is a parsed DNSEndpoint. Once made it is never changed, so it can be shared.
+type Source struct {
+	Name     string
+	View     v1alpha1.View
+	Created  time.Time
+	Revision record.Revision
+	Paused   bool
+	// Claims has one entry for each name, sorted by name.
+	Claims []Claim
+	// Problems are the endpoints that cannot be published.
+	Problems []Problem
+	// Dropped are names that the object itself shows it once had: retired slots, and names left in its status.
+	Dropped []record.Name
+}
+
+// Claim is what a DNSEndpoint wants at one name.
+type Claim struct {
+	Name record.Name
+	// Sets are sorted by type.
+	Sets []record.Set
+	// Incomplete means that an endpoint of this name is invalid, so a type's absence from Sets says nothing.
+	Incomplete bool
+	Role       Role
+	// Holder is set for the Member and Discovery roles, and Held when that Machine is gone.
+	Holder record.Holder
+	Held   bool
+}
+
+// Role is what a name does for a control plane.
+type Role int
+
+// The roles. Only the operator's DNSEndpoints have any but Plain.
+const (
+	Plain Role = iota
+	Member
+	Discovery
+	APIServer
+)
+
+// Problem is an endpoint that cannot be published.
+type Problem struct {
+	// Name and Type are as they were written.
+	Name, Type string
+	Err        error
+}
+
+// IsOperatorSource reports whether the operator writes the DNSEndpoint of this name.
+func IsOperatorSource(name string) bool {
+	_, isFleet := FleetRef(name)
+	return isFleet || name == v1alpha1.Nodes || IsOwnSource(name)
+}
+
+// IsOwnSource reports whether the DNSEndpoint of this name has this cluster's control-plane names.
+func IsOwnSource(name string) bool {
+	return name == v1alpha1.Masters || name == v1alpha1.MastersExternal
+}
+
+// ByPrecedence orders sources by who wins a name: this cluster's, the operator's others, then the older.
+func ByPrecedence(a, b *Source) int {
+	rank := func(s *Source) int {
+		return slices.Index([]bool{IsOwnSource(s.Name), IsOperatorSource(s.Name), true}, true)
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
+}
+
+// Claim returns the source's claim on a name.
+func (s *Source) Claim(name record.Name) (*Claim, bool) {
+	i, ok := slices.BinarySearchFunc(s.Claims, name, func(c Claim, n record.Name) int { return cmp.Compare(c.Name, n) })
+	if !ok {
+		return nil, false
+	}
+	return &s.Claims[i], true
+}
+
+// ParseSource parses a DNSEndpoint. A bad endpoint becomes a Problem, and spoils no other.
+func ParseSource(object *v1alpha1.DNSEndpoint, defaultTTL uint32) *Source {
+	uid, _, _ := strings.Cut(string(object.UID), "-")
+	s := &Source{
+		Name: object.Name, View: object.Spec.View.OrDefault(), Created: object.CreationTimestamp.Time,
+		Revision: record.Revision{Object: uid, Generation: object.Generation},
+		Paused:   object.Spec.ControlPlane.Paused,
+	}
+	claims := map[record.Name]*Claim{}
+	for _, endpoint := range object.Spec.Endpoints {
+		name, err := parseOwnedName(endpoint.DNSName)
+		if err == nil {
+			if claims[name] == nil {
+				claims[name] = &Claim{Name: name}
+			}
+			err = claims[name].add(endpoint, defaultTTL)
+		}
+		if err != nil {
+			s.Problems = append(s.Problems, Problem{Name: endpoint.DNSName, Type: endpoint.RecordType, Err: err})
+		}
+	}
+	s.Claims = make([]Claim, 0, len(claims))
+	for _, claim := range claims {
+		slices.SortFunc(claim.Sets, record.Compare)
+		s.Claims = append(s.Claims, *claim)
+	}
+	slices.SortFunc(s.Claims, func(a, b Claim) int { return cmp.Compare(a.Name, b.Name) })
+	if IsOperatorSource(s.Name) && s.Name != v1alpha1.Nodes {
+		s.assignRoles(object.Spec)
+	}
+	s.findDropped(object)
+	return s
+}
+
+func parseOwnedName(text string) (record.Name, error) {
+	name, err := record.ParseName(text)
+	if err != nil {
+		return "", err
+	}
+	if _, isMarker := record.MarkedName(name); isMarker {
+		return "", fmt.Errorf("name %q is reserved for ownership markers", text)
+	}
+	if len(name) > record.MaxMarkedNameLength {
+		return "", fmt.Errorf("name %.40q... is longer than %d characters, and leaves no room for its marker", text, record.MaxMarkedNameLength)
+	}
+	return name, nil
+}
+
+func (c *Claim) add(endpoint v1alpha1.Endpoint, defaultTTL uint32) error {
+	set, err := parseSet(c.Name, endpoint, defaultTTL)
+	if err == nil {
+		err = c.checkFits(set)
+	}
+	if err != nil {
+		c.Incomplete = true
+		return err
+	}
+	if i := slices.IndexFunc(c.Sets, func(s record.Set) bool { return s.Type == set.Type }); i >= 0 {
+		c.Sets[i].Values = slices.Compact(slices.Sorted(slices.Values(append(c.Sets[i].Values, set.Values...))))
+	} else {
+		c.Sets = append(c.Sets, set)
+	}
+	return nil
+}
+
+func (c *Claim) checkFits(set record.Set) error {
+	for _, other := range c.Sets {
+		if (other.Type == record.CNAME || set.Type == record.CNAME) && !other.SameValues(set) {
+			return errors.New("a CNAME can share its name with no other record; remove one of the endpoints")
+		}
+		if other.Type == set.Type && len(other.Values)+len(set.Values) > v1alpha1.MaxTargets {
+			return fmt.Errorf("the name has more than %d targets of this type", v1alpha1.MaxTargets)
+		}
+	}
+	return nil
+}
+
+func parseSet(name record.Name, endpoint v1alpha1.Endpoint, defaultTTL uint32) (record.Set, error) {
+	switch {
+	case endpoint.SetIdentifier != "":
+		return record.Set{}, errors.New("routing policies are not supported; remove setIdentifier")
+	case endpoint.RecordTTL < 0 || endpoint.RecordTTL > math.MaxInt32:
+		return record.Set{}, fmt.Errorf("recordTTL %d must be between 0 and %d", endpoint.RecordTTL, math.MaxInt32)
+	case len(endpoint.Targets) > v1alpha1.MaxTargets:
+		return record.Set{}, fmt.Errorf("the record has %d targets, and the limit is %d", len(endpoint.Targets), v1alpha1.MaxTargets)
+	}
+	kind := record.Type(strings.ToUpper(strings.TrimSpace(endpoint.RecordType)))
+	set, err := record.NewSet(name, kind, cmp.Or(uint32(endpoint.RecordTTL), defaultTTL), endpoint.Targets...)
+	if err == nil && kind == record.CNAME && set.Values[0] == string(name) {
+		err = errors.New("the CNAME points at itself")
+	}
+	for _, option := range endpoint.ProviderSpecific {
+		set.Options = append(set.Options, record.Option(option))
+	}
+	return set, err
+}
+
+func (s *Source) assignRoles(spec v1alpha1.DNSEndpointSpec) {
+	for i := range s.Claims {
+		switch claim := &s.Claims[i]; {
+		case IsSRVName(claim.Name):
+			claim.Role, claim.Holder = Discovery, record.Holder{Created: spec.ControlPlane.Newest.UTC()}
+		case IsAPIName(claim.Name):
+			claim.Role = APIServer
+		case strings.Contains("-"+claim.Name.FirstLabel(), "-etcd-"):
+			claim.Role = Member
+		}
+	}
+	for _, member := range spec.Members {
+		claim, ok := s.Claim(record.FoldName(member.DNSName))
+		if ok && (member.State == v1alpha1.MemberActive || member.State == v1alpha1.MemberHeld) {
+			claim.Holder = record.Holder{Machine: member.Machine, Created: member.Created.UTC()}
+			claim.Held = member.State == v1alpha1.MemberHeld
+		}
+	}
+}
+
+func (s *Source) findDropped(object *v1alpha1.DNSEndpoint) {
+	add := func(text string) {
+		if name, err := parseOwnedName(text); err == nil {
+			if _, claimed := s.Claim(name); !claimed && !slices.Contains(s.Dropped, name) {
+				s.Dropped = append(s.Dropped, name)
+			}
+		}
+	}
+	for _, member := range object.Spec.Members {
+		if member.State == v1alpha1.MemberRetired {
+			add(member.DNSName)
+		}
+	}
+	for _, status := range object.Status.Records {
+		add(status.Name)
+	}
+}
+
+// Endpoints returns sets in a DNSEndpoint's form. An SRV target has its final dot, as external-dns asks.
+func Endpoints(sets []record.Set) []v1alpha1.Endpoint {
+	var endpoints []v1alpha1.Endpoint
+	for _, set := range sets {
+		endpoint := v1alpha1.Endpoint{DNSName: string(set.Name), RecordType: string(set.Type), RecordTTL: int64(set.TTL), Targets: set.Values}
+		if set.Type == record.SRV || set.Type == record.TXT {
+			endpoint.Targets = set.ZoneValues()
+		}
+		for _, option := range set.Options {
+			endpoint.ProviderSpecific = append(endpoint.ProviderSpecific, v1alpha1.ProviderOption(option))
+		}
+		endpoints = append(endpoints, endpoint)
+	}
+	return endpoints
+}

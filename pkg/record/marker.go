@@ -1,0 +1,210 @@
+package record
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// The marker is a stored format, described in docs/formats.md. Later releases must read what this one writes.
+const (
+	markerVersion       = "1"
+	markerLabel         = "_masterdns"
+	wildcardMarkerLabel = "_masterdns-wildcard"
+	markerTTL           = 300
+
+	heritage      = "heritage=external-dns"
+	labelPrefix   = "external-dns/"
+	listSeparator = "+"
+)
+
+// MaxMarkedNameLength is the longest name that leaves room for its marker.
+const MaxMarkedNameLength = maxNameLength - len(wildcardMarkerLabel)
+
+// Marker says who owns a name, and which of its types. It is a TXT record in external-dns's label format.
+type Marker struct {
+	// Owner is the cluster's owner ID. It is empty only after a pin by someone who did not know it.
+	Owner string
+	// Source is the DNSEndpoint that wanted the name, and Revision its state when the marker was written.
+	Source   string
+	Revision Revision
+	// Created are the types that we made. Adopted are those that were there before us.
+	Created, Adopted []Type
+	Holder           Holder
+	Pin              Pin
+	// Serial rises with each write, so that compare-and-swap on the marker guards the whole name.
+	Serial uint64
+}
+
+// Revision is one generation of one DNSEndpoint object.
+type Revision struct {
+	// Object is the start of the object's UID.
+	Object     string
+	Generation int64
+}
+
+// Before reports whether r is an earlier generation of the same object.
+func (r Revision) Before(other Revision) bool {
+	return r.Object != "" && r.Object == other.Object && r.Generation < other.Generation
+}
+
+// Types returns every type that the marker covers.
+func (m Marker) Types() []Type { return slices.Concat(m.Created, m.Adopted) }
+
+// Covers reports whether the name's set of this type is the owner's.
+func (m Marker) Covers(kind Type) bool {
+	return slices.Contains(m.Created, kind) || slices.Contains(m.Adopted, kind)
+}
+
+// MarkerName returns where a name's marker lives: beneath it, or beside a wildcard, which can have nothing beneath.
+func MarkerName(name Name) Name {
+	if name.IsWildcard() {
+		return name.Parent().Child(wildcardMarkerLabel)
+	}
+	return name.Child(markerLabel)
+}
+
+// MarkedName is the inverse of MarkerName. It reports false for a name that is no marker's.
+func MarkedName(marker Name) (Name, bool) {
+	switch marker.FirstLabel() {
+	case markerLabel:
+		return marker.Parent(), true
+	case wildcardMarkerLabel:
+		return marker.Parent().Child("*"), true
+	}
+	return "", false
+}
+
+// Set returns the TXT set that marks name.
+func (m Marker) Set(name Name) Set {
+	return Set{Name: MarkerName(name), Type: TXT, TTL: markerTTL, Values: []string{m.String()}}
+}
+
+// String returns the marker's TXT value, with its keys sorted as external-dns sorts them.
+func (m Marker) String() string {
+	labels := map[string]string{
+		"v":        markerVersion + "." + strconv.FormatUint(m.Serial, 10),
+		"owner":    m.Owner,
+		"resource": m.Source,
+		"types":    joinTypes(m.Created),
+		"adopted":  joinTypes(m.Adopted),
+	}
+	if m.Revision.Object != "" {
+		labels["rev"] = m.Revision.Object + "@" + strconv.FormatInt(m.Revision.Generation, 10)
+	}
+	if m.Holder.Machine != "" || !m.Holder.Created.IsZero() {
+		labels["holder"] = m.Holder.Machine + "@" + strconv.FormatInt(max(m.Holder.Created.Unix(), 0), 10)
+	}
+	if !m.Pin.At.IsZero() {
+		labels["pin"] = strings.Join(m.Pin.Targets.Strings(), listSeparator) + "@" + strconv.FormatInt(m.Pin.At.UnixMilli(), 10)
+	}
+	text := heritage
+	for _, key := range slices.Sorted(maps.Keys(labels)) {
+		if labels[key] != "" {
+			text += "," + labelPrefix + key + "=" + labels[key]
+		}
+	}
+	return text
+}
+
+// ParseMarker reads a marker's TXT value. Keys that it does not know are ignored; a later version is an error.
+func ParseMarker(text string) (Marker, error) {
+	labels, ok := parseLabels(text)
+	if !ok {
+		return Marker{}, errors.New("it is not an ownership marker")
+	}
+	version, serial, _ := strings.Cut(labels["v"], ".")
+	if version != markerVersion {
+		return Marker{}, fmt.Errorf("it has format version %.8q, and this release reads version %s", version, markerVersion)
+	}
+	m := Marker{
+		Owner: labels["owner"], Source: labels["resource"],
+		Created: splitTypes(labels["types"]), Adopted: splitTypes(labels["adopted"]),
+	}
+	var serialErr, revisionErr, pinErr error
+	m.Serial, serialErr = strconv.ParseUint(serial, 10, 64)
+	m.Revision.Object, m.Revision.Generation, revisionErr = cutNumber(labels["rev"])
+	machine, created, holderErr := cutNumber(labels["holder"])
+	if m.Holder.Machine = machine; created > 0 {
+		m.Holder.Created = time.Unix(created, 0).UTC()
+	}
+	targets, pinned, pinTimeErr := cutNumber(labels["pin"])
+	if pinned > 0 {
+		m.Pin.At = time.UnixMilli(pinned).UTC()
+		m.Pin.Targets, pinErr = ParseTargets(splitList(targets))
+	}
+	if errors.Join(serialErr, revisionErr, holderErr, pinTimeErr, pinErr) != nil {
+		return Marker{}, errors.New("it is damaged")
+	}
+	return m, nil
+}
+
+// ExternalDNSMarkerNames returns where an external-dns with no prefix or suffix keeps its markers for name.
+func ExternalDNSMarkerNames(name Name, kinds []Type) []Name {
+	names := []Name{name}
+	for _, kind := range kinds {
+		typed := Name(strings.ToLower(string(kind)) + "-" + string(name))
+		if len(typed.FirstLabel()) <= maxLabelLength && len(typed) <= maxNameLength {
+			names = append(names, typed)
+		}
+	}
+	return names
+}
+
+// ExternalDNSOwner returns the owner that a TXT value of external-dns's registry names.
+func ExternalDNSOwner(text string) (string, bool) {
+	labels, ok := parseLabels(text)
+	return labels["owner"], ok
+}
+
+// parseLabels reads external-dns's format. Its own parser is not used, because that package links all of client-go.
+func parseLabels(text string) (map[string]string, bool) {
+	tokens := strings.Split(text, ",")
+	if !slices.Contains(tokens, heritage) {
+		return nil, false
+	}
+	labels := make(map[string]string, len(tokens))
+	for _, token := range tokens {
+		if label, ok := strings.CutPrefix(token, labelPrefix); ok {
+			key, value, _ := strings.Cut(label, "=")
+			labels[key] = value
+		}
+	}
+	return labels, true
+}
+
+func cutNumber(text string) (string, int64, error) {
+	if text == "" {
+		return "", 0, nil
+	}
+	before, after, _ := strings.Cut(text, "@")
+	number, err := strconv.ParseInt(after, 10, 64)
+	return before, number, err
+}
+
+func splitList(text string) []string {
+	if text == "" {
+		return nil
+	}
+	return strings.Split(text, listSeparator)
+}
+
+func splitTypes(text string) []Type {
+	var kinds []Type
+	for _, kind := range splitList(text) {
+		kinds = append(kinds, Type(kind))
+	}
+	return kinds
+}
+
+func joinTypes(kinds []Type) string {
+	texts := make([]string, len(kinds))
+	for i, kind := range kinds {
+		texts[i] = string(kind)
+	}
+	return strings.Join(sortedSet(texts), listSeparator)
+}
