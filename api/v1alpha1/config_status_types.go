@@ -120,9 +120,6 @@ type Discovered struct {
 	// controlPlaneEndpoint is kubeadm's, when that is an address. It may be a VIP that a Node reports as its own.
 	// +optional
 	ControlPlaneEndpoint string `json:"controlPlaneEndpoint,omitempty"`
-	// cloudName is the entry of clouds.yaml on OpenStack.
-	// +optional
-	CloudName string `json:"cloudName,omitempty"`
 	// privateZone is the cluster's private zone on AWS.
 	// +optional
 	PrivateZone *Route53 `json:"privateZone,omitempty"`

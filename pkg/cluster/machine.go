@@ -63,12 +63,11 @@ type Machine struct {
 
 // Node is what we read of a Node. A heartbeat changes none of it.
 type Node struct {
-	Name         string
-	UID          types.UID
-	Created      time.Time
-	ControlPlane bool
-	Index        string
-	ProviderID   string
+	Name       string
+	UID        types.UID
+	Created    time.Time
+	Index      string
+	ProviderID string
 	// Machine is the name of the OpenShift Machine that the Node says it is.
 	Machine   string
 	Addresses []Address
@@ -99,4 +98,14 @@ type Replicas struct {
 	// Cluster is the name of the cluster that the object says it belongs to.
 	Cluster string
 	Count   int
+}
+
+// ControlPlane is one cluster's Machines, each joined with its Node.
+type ControlPlane struct {
+	Group    Group
+	Machines []Machine
+	// Replicas is zero when nothing states it.
+	Replicas int
+	// Endpoints are the addresses that the cluster says its API is at.
+	Endpoints []netip.Addr
 }

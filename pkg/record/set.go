@@ -148,12 +148,15 @@ func (s Set) Targets() []string {
 	return s.Values
 }
 
-// Addresses returns the values of an A or AAAA set.
-func (s Set) Addresses() []netip.Addr {
-	if s.Type != A && s.Type != AAAA {
-		return nil
+// AddressesOf returns the values of the A and AAAA sets.
+func AddressesOf(sets []Set) []netip.Addr {
+	var addresses []netip.Addr
+	for _, set := range sets {
+		if set.Type == A || set.Type == AAAA {
+			addresses = append(addresses, ParseAddresses(set.Values)...)
+		}
 	}
-	return ParseAddresses(s.Values)
+	return addresses
 }
 
 // Hosts returns the names that a CNAME, MX, PTR or SRV set points at.

@@ -15,7 +15,7 @@ var (
 	OpenShiftMachines = CRD{openShiftAPI, "machine/v1beta1/zz_generated.crd-manifests/0000_10_machine-api_01_machines-Default.crd.yaml"}
 	MachineSets       = CRD{openShiftAPI, "machine/v1/zz_generated.crd-manifests/0000_10_control-plane-machine-set_01_controlplanemachinesets-Default.crd.yaml"}
 	Infrastructures   = CRD{openShiftAPI, "config/v1/zz_generated.crd-manifests/0000_10_config-operator_01_infrastructures-Default.crd.yaml"}
-	DNSes             = CRD{openShiftAPI, "config/v1/zz_generated.crd-manifests/0000_10_config-operator_01_dnses-Default.crd.yaml"}
+	DNSes             = CRD{openShiftAPI, "config/v1/zz_generated.crd-manifests/0000_10_config-operator_01_dnses.crd.yaml"}
 	ClusterOperators  = CRD{openShiftAPI, "config/v1/zz_generated.crd-manifests/0000_00_cluster-version-operator_01_clusteroperators.crd.yaml"}
 
 	ClusterAPIMachines   = CRD{clusterAPI, "core/config/crd/bases/cluster.x-k8s.io_machines.yaml"}

@@ -690,9 +690,6 @@ spec:
                   baseDomain:
                     description: baseDomain is the domain above the cluster's name.
                     type: string
-                  cloudName:
-                    description: cloudName is the entry of clouds.yaml on OpenStack.
-                    type: string
                   clusterName:
                     description: clusterName is the cluster's label in DNS.
                     type: string
