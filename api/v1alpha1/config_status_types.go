@@ -178,7 +178,7 @@ type WaitingName struct {
 	// name is the DNS name.
 	// +required
 	Name string `json:"name"`
-	// reason is Orphan, VitalName or UnusualShare.
+	// reason is Orphan, VitalName, Renamed or UnusualShare.
 	// +required
 	Reason string `json:"reason"`
 }

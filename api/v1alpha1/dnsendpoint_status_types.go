@@ -76,6 +76,13 @@ type RecordStatus struct {
 	// pinned is true while a person's pin outranks the Machines.
 	// +optional
 	Pinned bool `json:"pinned,omitempty"`
+	// outdated is true when the zones know a newer Machine than the cluster does, as after an etcd restore.
+	// targets are then what the zones keep.
+	// +optional
+	Outdated bool `json:"outdated,omitempty"`
+	// adopted is true when a person has let the name return to an older Machine.
+	// +optional
+	Adopted bool `json:"adopted,omitempty"`
 	// deleting is true when the name was dropped and some provider still has it.
 	// +optional
 	Deleting bool `json:"deleting,omitempty"`

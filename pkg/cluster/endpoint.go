@@ -20,6 +20,8 @@ type Source struct {
 	Created  time.Time
 	Revision record.Revision
 	Paused   bool
+	// Newest is the latest creation time of any member so far.
+	Newest record.Holder
 	// Claims has one entry for each name, sorted by name.
 	Claims []Claim
 	// Problems are the endpoints that cannot be published.
@@ -36,7 +38,7 @@ type Claim struct {
 	// Incomplete means that an endpoint of this name is invalid, so a type's absence from Sets says nothing.
 	Incomplete bool
 	Role       Role
-	// Holder is set for the Member and Discovery roles, and Held when that Machine is gone.
+	// Holder guards the name against an etcd restore. Held says that the Machine is gone.
 	Holder record.Holder
 	Held   bool
 }
@@ -93,7 +95,7 @@ func ParseSource(object *v1alpha1.DNSEndpoint, defaultTTL uint32) *Source {
 	s := &Source{
 		Name: object.Name, View: object.Spec.View.OrDefault(), Created: object.CreationTimestamp.Time,
 		Revision: record.Revision{Object: uid, Generation: object.Generation},
-		Paused:   object.Spec.ControlPlane.Paused,
+		Paused:   object.Spec.ControlPlane.Paused, Newest: record.Holder{Created: object.Spec.ControlPlane.Newest.UTC()},
 	}
 	claims := map[record.Name]*Claim{}
 	for _, endpoint := range object.Spec.Endpoints {
@@ -188,10 +190,13 @@ func (s *Source) assignRoles(spec v1alpha1.DNSEndpointSpec) {
 	for i := range s.Claims {
 		switch claim := &s.Claims[i]; {
 		case IsSRVName(claim.Name):
-			claim.Role, claim.Holder = Discovery, record.Holder{Created: spec.ControlPlane.Newest.UTC()}
+			claim.Role, claim.Holder = Discovery, s.Newest
+		case IsAPIName(claim.Name) && s.View == v1alpha1.External:
+			// The External view has no member names that would show an etcd restore.
+			claim.Role, claim.Holder = APIServer, s.Newest
 		case IsAPIName(claim.Name):
 			claim.Role = APIServer
-		case strings.Contains("-"+claim.Name.FirstLabel(), "-etcd-"):
+		case IsMemberName(claim.Name):
 			claim.Role = Member
 		}
 	}

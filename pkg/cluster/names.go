@@ -70,6 +70,11 @@ func SRVValue(member record.Name) string { return "0 10 2380 " + string(member) 
 // IsSRVName reports whether name is any cluster's etcd discovery name.
 func IsSRVName(name record.Name) bool { return strings.HasPrefix(string(name), srvLabels+".") }
 
+// IsMemberName reports whether name has the shape of a member's, under either naming and any domain.
+func IsMemberName(name record.Name) bool {
+	return strings.HasSuffix("-"+strings.TrimRight(name.FirstLabel(), "0123456789"), "-etcd-")
+}
+
 // IsAPIName reports whether name has the shape of an API name, under either naming and any domain.
 func IsAPIName(name record.Name) bool {
 	label := name.FirstLabel()

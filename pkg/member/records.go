@@ -72,6 +72,7 @@ func (p *pass) externalAPISets() []record.Set {
 	if !p.Settings.ExternalAPI.IsEmpty() {
 		return p.Settings.ExternalAPI.Sets(name, p.Settings.TTL)
 	}
+	p.External.ControlPlane.Newest = p.Internal.ControlPlane.Newest
 	last := p.lastSets(p.PreviousExternal, name)
 	if !slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.live && len(c.addresses)+len(c.floating) > 0 }) {
 		return last

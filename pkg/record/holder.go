@@ -6,7 +6,7 @@ import (
 )
 
 // Holder is the Machine that a member name belongs to.
-// On the SRV name it has no Machine, and Created is that of the newest member so far.
+// On a name that all members share it has no Machine, and Created is that of the newest member so far.
 type Holder struct {
 	Machine string
 	Created time.Time

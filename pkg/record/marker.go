@@ -35,7 +35,9 @@ type Marker struct {
 	// Created are the types that we made. Adopted are those that were there before us.
 	Created, Adopted []Type
 	Holder           Holder
-	Pin              Pin
+	// Rewound says that a person let the name return to this Holder from a newer one.
+	Rewound bool
+	Pin     Pin
 	// Serial rises with each write, so that compare-and-swap on the marker guards the whole name.
 	Serial uint64
 }
@@ -99,6 +101,9 @@ func (m Marker) String() string {
 	if m.Holder.Machine != "" || !m.Holder.Created.IsZero() {
 		labels["holder"] = m.Holder.Machine + "@" + strconv.FormatInt(max(m.Holder.Created.Unix(), 0), 10)
 	}
+	if m.Rewound {
+		labels["rewound"] = "1"
+	}
 	if !m.Pin.At.IsZero() {
 		labels["pin"] = strings.Join(m.Pin.Targets.Strings(), listSeparator) + "@" + strconv.FormatInt(m.Pin.At.UnixMilli(), 10)
 	}
@@ -122,7 +127,7 @@ func ParseMarker(text string) (Marker, error) {
 		return Marker{}, fmt.Errorf("it has format version %.8q, and this release reads version %s", version, markerVersion)
 	}
 	m := Marker{
-		Owner: labels["owner"], Source: labels["resource"],
+		Owner: labels["owner"], Source: labels["resource"], Rewound: labels["rewound"] != "",
 		Created: splitTypes(labels["types"]), Adopted: splitTypes(labels["adopted"]),
 	}
 	var serialErr, revisionErr, pinErr error

@@ -334,6 +334,10 @@ spec:
                 items:
                   description: RecordStatus is one record's state.
                   properties:
+                    adopted:
+                      description: adopted is true when a person has let the name
+                        return to an older Machine.
+                      type: boolean
                     deleting:
                       description: deleting is true when the name was dropped and
                         some provider still has it.
@@ -348,6 +352,11 @@ spec:
                     name:
                       description: name is the record's name.
                       type: string
+                    outdated:
+                      description: |-
+                        outdated is true when the zones know a newer Machine than the cluster does, as after an etcd restore.
+                        targets are then what the zones keep.
+                      type: boolean
                     pinned:
                       description: pinned is true while a person's pin outranks the
                         Machines.

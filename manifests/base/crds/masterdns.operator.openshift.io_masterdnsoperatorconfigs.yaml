@@ -928,7 +928,8 @@ spec:
                                 description: name is the DNS name.
                                 type: string
                               reason:
-                                description: reason is Orphan, VitalName or UnusualShare.
+                                description: reason is Orphan, VitalName, Renamed
+                                  or UnusualShare.
                                 type: string
                             required:
                             - name
