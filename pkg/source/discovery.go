@@ -95,11 +95,13 @@ type installConfig struct {
 	BaseDomain string `json:"baseDomain"`
 }
 
+type configMapFields struct {
+	Data map[string]string `json:"data"`
+}
+
 // embeddedYAML reads one key of a ConfigMap. Text that does not parse tells us nothing, and is no error of ours.
 func embeddedYAML[T any](object Object, key string) (T, error) {
-	configMap, err := decode[struct {
-		Data map[string]string `json:"data"`
-	}](object)
+	configMap, err := decode[configMapFields](object)
 	var value, nothing T
 	if yaml.Unmarshal([]byte(configMap.Data[key]), &value) != nil {
 		return nothing, err

@@ -108,13 +108,15 @@ func groupKey(api cluster.API, namespace, name string) string {
 	return cluster.Group{API: api, Ref: cluster.Ref{Namespace: namespace, Name: name}}.String()
 }
 
+type replicasFields struct {
+	Spec struct {
+		Replicas int `json:"replicas"`
+	} `json:"spec"`
+}
+
 func replicasParser(api cluster.API) func(Object) (cluster.Replicas, error) {
 	return func(object Object) (cluster.Replicas, error) {
-		fields, err := decode[struct {
-			Spec struct {
-				Replicas int `json:"replicas"`
-			} `json:"spec"`
-		}](object)
+		fields, err := decode[replicasFields](object)
 		replicas := cluster.Replicas{API: api, Ref: object.ref(), Count: fields.Spec.Replicas}
 		if api == cluster.ClusterAPI {
 			replicas.Cluster = object.Labels[clusterNameLabel]
@@ -128,16 +130,18 @@ func replicasParser(api cluster.API) func(Object) (cluster.Replicas, error) {
 	}
 }
 
+type clusterFields struct {
+	Spec struct {
+		Paused               bool  `json:"paused"`
+		ControlPlaneRef      named `json:"controlPlaneRef"`
+		ControlPlaneEndpoint struct {
+			Host string `json:"host"`
+		} `json:"controlPlaneEndpoint"`
+	} `json:"spec"`
+}
+
 func parseCluster(object Object) (*cluster.Cluster, error) {
-	fields, err := decode[struct {
-		Spec struct {
-			Paused               bool  `json:"paused"`
-			ControlPlaneRef      named `json:"controlPlaneRef"`
-			ControlPlaneEndpoint struct {
-				Host string `json:"host"`
-			} `json:"controlPlaneEndpoint"`
-		} `json:"spec"`
-	}](object)
+	fields, err := decode[clusterFields](object)
 	endpoint, _ := netip.ParseAddr(fields.Spec.ControlPlaneEndpoint.Host) // It is often a name.
 	_, paused := object.Annotations["cluster.x-k8s.io/paused"]
 	_, moving := object.Annotations["clusterctl.cluster.x-k8s.io/delete-for-move"]
@@ -147,17 +151,19 @@ func parseCluster(object Object) (*cluster.Cluster, error) {
 	}, err
 }
 
+type nodeFields struct {
+	Spec struct {
+		ProviderID    string `json:"providerID"`
+		Unschedulable bool   `json:"unschedulable"`
+	} `json:"spec"`
+	Status struct {
+		Addresses  addressList `json:"addresses"`
+		Conditions []condition `json:"conditions"`
+	} `json:"status"`
+}
+
 func parseNode(object Object) (cluster.Node, error) {
-	fields, err := decode[struct {
-		Spec struct {
-			ProviderID    string `json:"providerID"`
-			Unschedulable bool   `json:"unschedulable"`
-		} `json:"spec"`
-		Status struct {
-			Addresses  addressList `json:"addresses"`
-			Conditions []condition `json:"conditions"`
-		} `json:"status"`
-	}](object)
+	fields, err := decode[nodeFields](object)
 	vip, _ := netip.ParseAddr(object.Labels["kube-vip.io/has-ip"]) // Most Nodes have none.
 	_, machine, _ := strings.Cut(object.Annotations["machine.openshift.io/machine"], "/")
 	node := cluster.Node{

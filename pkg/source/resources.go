@@ -104,11 +104,13 @@ func parseEndpoint(object Object) (*v1alpha1.DNSEndpoint, error) {
 	return &endpoint, err
 }
 
+type secretFields struct {
+	Data       provider.Secret   `json:"data"`
+	StringData map[string]string `json:"stringData"`
+}
+
 func parseSecret(object Object) (provider.Secret, error) {
-	fields, err := decode[struct {
-		Data       provider.Secret   `json:"data"`
-		StringData map[string]string `json:"stringData"`
-	}](object)
+	fields, err := decode[secretFields](object)
 	secret := provider.Secret{}
 	for key, value := range fields.Data {
 		secret[key] = value
@@ -119,12 +121,14 @@ func parseSecret(object Object) (provider.Secret, error) {
 	return secret, err
 }
 
+type serviceFields struct {
+	Spec struct {
+		ClusterIP string `json:"clusterIP"`
+	} `json:"spec"`
+}
+
 func parseServiceIP(object Object) (netip.Addr, error) {
-	service, err := decode[struct {
-		Spec struct {
-			ClusterIP string `json:"clusterIP"`
-		} `json:"spec"`
-	}](object)
+	service, err := decode[serviceFields](object)
 	address, _ := netip.ParseAddr(service.Spec.ClusterIP) // A headless Service has none.
 	return address, err
 }
