@@ -12,6 +12,15 @@ rules:
 - apiGroups: [masterdns.operator.openshift.io]
   resources: [masterdnsoperatorconfigs]
   verbs: [list, watch]
+# These two tell a person's deletion of a DNSEndpoint from an uninstall.
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: [dnsendpoints.masterdns.operator.openshift.io]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [namespaces]
+  resourceNames: [openshift-master-dns]
+  verbs: [get]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding

@@ -69,7 +69,7 @@ func Resolve(spec v1alpha1.ConfigSpec, found v1alpha1.Discovered) (Settings, err
 	}
 	err := errors.Join(
 		s.resolveNames(spec, found), s.resolveNetworks(spec, found), s.resolveTargets(spec, found),
-		s.resolveFleet(spec.Fleet), s.resolveProviders(spec.Providers, found), s.check(spec),
+		s.resolveFleet(spec.Fleet), s.resolveProviders(spec.Providers, found), s.check(spec), s.checkOnNode(),
 	)
 	if err != nil {
 		return Settings{}, errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
@@ -168,7 +168,7 @@ func oneOf[T ~string](field string, value T, allowed ...T) error {
 
 // VIPs returns the addresses that move between machines, and so are never a machine's own.
 func (s Settings) VIPs() []netip.Addr {
-	return slices.Concat(s.APITargets.Addresses, s.APIIntTargets.Addresses, s.IngressTargets.Addresses,
+	return slices.Concat(s.APITargets.Addresses, s.APIIntTargets.Addresses, s.IngressTargets.Addresses, record.ParseAddresses(s.OnNode.DNSVIPs),
 		record.ParseAddresses(slices.Concat(s.Platform.APIVIPs, s.Platform.IngressVIPs, []string{s.Platform.DNSVIP})))
 }
 

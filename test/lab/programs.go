@@ -82,11 +82,14 @@ func Lookup(server, name string, kind record.Type) ([]string, error) {
 // AwaitAnswer waits until a server gives exactly these values. With none, it waits for the record to go.
 func AwaitAnswer(t T, server, name string, kind record.Type, want ...string) {
 	t.Helper()
-	Eventually(t, func() error {
-		got, err := Lookup(server, name, kind)
-		if err == nil && !slices.Equal(got, slices.Sorted(slices.Values(want))) {
-			err = fmt.Errorf("%s %s is [%s], want [%s]", name, kind, strings.Join(got, ", "), strings.Join(want, ", "))
-		}
-		return err
-	})
+	Eventually(t, func() error { return HasAnswer(server, name, kind, want...) })
+}
+
+// HasAnswer returns an error unless a server gives exactly these values now.
+func HasAnswer(server, name string, kind record.Type, want ...string) error {
+	got, err := Lookup(server, name, kind)
+	if err == nil && !slices.Equal(got, slices.Sorted(slices.Values(want))) {
+		err = fmt.Errorf("%s %s is [%s], want [%s]", name, kind, strings.Join(got, ", "), strings.Join(want, ", "))
+	}
+	return err
 }

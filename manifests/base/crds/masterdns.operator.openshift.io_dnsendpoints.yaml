@@ -71,8 +71,9 @@ spec:
                   members as a whole.
                 properties:
                   deleted:
-                    description: deleted is true once a fleet cluster's deletion was
-                      seen. This object goes when its records have gone.
+                    description: |-
+                      deleted is true once a fleet cluster's deletion was seen, or nodeRecords was turned off.
+                      This object goes when its records have gone.
                     type: boolean
                   newest:
                     description: newest is the latest creation time of any holder
@@ -361,6 +362,10 @@ spec:
                       description: pinned is true while a person's pin outranks the
                         Machines.
                       type: boolean
+                    pinnedAt:
+                      description: pinnedAt is when the pin was made.
+                      format: date-time
+                      type: string
                     providers:
                       description: providers has the record's state at each provider
                         of its view.

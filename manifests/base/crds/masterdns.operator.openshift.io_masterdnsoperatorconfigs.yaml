@@ -374,13 +374,93 @@ spec:
                 description: onNode configures the agent where it runs on the nodes
                   themselves.
                 properties:
-                  mdns:
-                    description: mdns, when Enabled, has each node announce itself,
-                      and builds names from what the others announce.
+                  clientNetworks:
+                    description: |-
+                      clientNetworks are networks whose queries are forwarded, beside machineNetworks and the private
+                      networks that the node is attached to.
+                    items:
+                      description: CIDR is a network such as 192.0.2.0/24.
+                      maxLength: 49
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a network such as 192.0.2.0/24
+                        rule: isCIDR(self)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  controlPlaneSize:
+                    description: controlPlaneSize is how many masters to expect. Left
+                      out, it follows from the cluster, or else is 3.
+                    format: int32
+                    maximum: 99
+                    minimum: 1
+                    type: integer
+                  dnsVIPs:
+                    description: 'dnsVIPs move to a master whose agent answers, one
+                      for each family. Left out: the platform''s nodeDNSIP.'
+                    items:
+                      description: IP is an IPv4 or IPv6 address.
+                      maxLength: 45
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an IP address
+                        rule: isIP(self)
+                    maxItems: 2
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  ingressNodes:
+                    description: |-
+                      ingressNodes are the addresses of the nodes that may hold the ingress VIP.
+                      Left out: the masters, and every node that nodeRecords or mdns makes known.
+                    items:
+                      description: IP is an IPv4 or IPv6 address.
+                      maxLength: 45
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be an IP address
+                        rule: isIP(self)
+                    maxItems: 500
+                    type: array
+                    x-kubernetes-list-type: atomic
+                  loadBalancer:
+                    description: |-
+                      loadBalancer, when Disabled, keeps HAProxy and keepalived from running: the targets of api and ingress
+                      belong to something else. Left out, it is Enabled unless the platform's load balancer is UserManaged.
                     enum:
                     - Enabled
                     - Disabled
                     type: string
+                  mdns:
+                    description: |-
+                      mdns, when Enabled, has each node announce itself, and builds names from what the others announce.
+                      It needs machineNetworks.
+                    enum:
+                    - Enabled
+                    - Disabled
+                    type: string
+                  routerIDs:
+                    description: routerIDs are the VIPs' VRRP router IDs. Set them
+                      where two clusters on one network collide.
+                    properties:
+                      api:
+                        description: api is the API VIP's.
+                        format: int32
+                        maximum: 255
+                        minimum: 1
+                        type: integer
+                      dns:
+                        description: dns is the DNS VIP's.
+                        format: int32
+                        maximum: 255
+                        minimum: 1
+                        type: integer
+                      ingress:
+                        description: ingress is the ingress VIP's.
+                        format: int32
+                        maximum: 255
+                        minimum: 1
+                        type: integer
+                    type: object
                 type: object
               ownerID:
                 description: |-

@@ -1,0 +1,47 @@
+// Package node is what the agent does to the machine that it runs on: HAProxy, keepalived, the redirect between them,
+// and finding the machine's own address.
+package node
+
+import (
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+)
+
+// Role is what a node is for. It is a flag.
+type Role string
+
+// The roles.
+const (
+	Master    Role = "master"
+	Worker    Role = "worker"
+	Bootstrap Role = "bootstrap"
+)
+
+// Set parses the flag.
+func (r *Role) Set(text string) error {
+	if !slices.Contains([]Role{Master, Worker, Bootstrap}, Role(text)) {
+		return fmt.Errorf("%q is not one of master, worker and bootstrap", text)
+	}
+	*r = Role(text)
+	return nil
+}
+
+// String returns the flag's value.
+func (r *Role) String() string { return string(*r) }
+
+// Type names the flag's value in --help.
+func (*Role) Type() string { return "role" }
+
+// Addresses returns every address of the node, each with the length of its network.
+func Addresses() ([]netip.Prefix, error) {
+	addresses, err := net.InterfaceAddrs()
+	var prefixes []netip.Prefix
+	for _, address := range addresses {
+		if prefix, err := netip.ParsePrefix(address.String()); err == nil {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes, err
+}

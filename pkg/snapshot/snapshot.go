@@ -1,0 +1,85 @@
+package snapshot
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2/maybe"
+
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/source"
+)
+
+// The version is in a comment, so that the file is ordinary YAML to whoever gives it to -f.
+const header = "# master-dns-agent snapshot, version 1"
+
+// Snapshot is what an agent serves, as the objects that would give the same answers.
+type Snapshot struct {
+	// Config is nil if the agent has never seen a usable one.
+	Config    *v1alpha1.MasterDNSOperatorConfig
+	Endpoints []*v1alpha1.DNSEndpoint
+}
+
+// Path returns the snapshot file of a state directory.
+func Path(dir string) string { return filepath.Join(dir, "snapshot.yaml") }
+
+// Read returns a state directory's snapshot, which is empty if there is none.
+func Read(dir string) (Snapshot, error) {
+	text, err := os.ReadFile(Path(dir))
+	if errors.Is(err, fs.ErrNotExist) {
+		return Snapshot{}, nil
+	}
+	if err != nil {
+		return Snapshot{}, err
+	}
+	if first, _, _ := bytes.Cut(text, []byte("\n")); !bytes.HasSuffix(bytes.TrimSpace(first), []byte(header)) {
+		return Snapshot{}, fmt.Errorf("%s begins with %.60q, and this release reads %q", Path(dir), first, header)
+	}
+	objects, err := source.ReadFiles([]string{Path(dir)}, nil)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	state, err := source.FromObjects(objects)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	return Snapshot{Config: state.Config(), Endpoints: state.Endpoints()}, nil
+}
+
+// Write replaces the snapshot. After a power failure the file is the old one or the new, and never part of either.
+func Write(dir string, s Snapshot) error {
+	text := bytes.NewBufferString(header + "\n")
+	if s.Config != nil {
+		config := *s.Config
+		config.SetGroupVersionKind(v1alpha1.ConfigKind)
+		if err := writeObject(text, &config); err != nil {
+			return err
+		}
+	}
+	for _, endpoint := range s.Endpoints {
+		if err := writeObject(text, endpoint); err != nil {
+			return err
+		}
+	}
+	if old, err := os.ReadFile(Path(dir)); err == nil && bytes.Equal(old, text.Bytes()) {
+		return nil
+	}
+	return maybe.WriteFile(Path(dir), text.Bytes(), 0o644)
+}
+
+func writeObject[T v1alpha1.MasterDNSOperatorConfig | v1alpha1.DNSEndpoint](text *bytes.Buffer, typed *T) error {
+	raw, err := json.Marshal(typed)
+	if err != nil {
+		return err
+	}
+	object, err := source.ParseObject(raw)
+	if err != nil {
+		return err
+	}
+	return source.WriteObjects(text, []source.Object{object})
+}
