@@ -148,7 +148,7 @@ func (z *zone) Confirm(ctx context.Context, receipt provider.Receipt) (bool, err
 		return zones.Get(ctx, z.client, z.id).ExtractInto(&found)
 	})
 	if err == nil && found.Status == statusError {
-		err = errors.New(fault)
+		err = provider.Errorf(provider.Rejected, fault)
 	}
 	return found.Status == "ACTIVE", err
 }

@@ -197,7 +197,7 @@ func (s suite) brokenZone(t *testing.T) {
 		if done {
 			t.Fatal("an unserved write is confirmed")
 		}
-		if err == nil || conformance.Read(t, z, "a.broken.test")[0].Stored.Fault == "" {
+		if provider.KindOf(err) != provider.Rejected || conformance.Read(t, z, "a.broken.test")[0].Stored.Fault == "" {
 			return errors.New("the write is not in ERROR yet")
 		}
 		return nil
