@@ -175,13 +175,16 @@ func TestConfirmWaitsForINSYNC(t *testing.T) {
 	}
 }
 
-func TestABatchAtTheLimitsIsAccepted(t *testing.T) {
-	_, _, z := start(t, route53model.ZoneSpec{})
+func TestFullBatchesStayInsideTheChangeBucket(t *testing.T) {
+	model, _, z := start(t, route53model.ZoneSpec{})
+	model.LimitRates(route53model.RealRates())
 	var sets []record.Set
-	for i := range z.info.MaxChanges {
+	for i := range 1650 {
 		sets = append(sets, conformance.Set(record.Name(fmt.Sprintf("n%d.example.test", i)), record.A, "192.0.2.1", "192.0.2.2"))
 	}
-	conformance.Create(t, z, sets...)
+	for batch := range slices.Chunk(sets, z.info.MaxChanges) {
+		conformance.Create(t, z, batch...)
+	}
 }
 
 func TestStrangersSpellingIsSentBack(t *testing.T) {
