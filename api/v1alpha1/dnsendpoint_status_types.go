@@ -76,6 +76,9 @@ type RecordStatus struct {
 	// pinned is true while a person's pin outranks the Machines.
 	// +optional
 	Pinned bool `json:"pinned,omitempty"`
+	// pinnedAt is when the pin was made.
+	// +optional
+	PinnedAt metav1.Time `json:"pinnedAt,omitzero"`
 	// outdated is true when the zones know a newer Machine than the cluster does, as after an etcd restore.
 	// targets are then what the zones keep.
 	// +optional

@@ -173,7 +173,8 @@ type ControlPlane struct {
 	// paused is true while a fleet cluster is paused. Nothing is written for it.
 	// +optional
 	Paused bool `json:"paused,omitempty"`
-	// deleted is true once a fleet cluster's deletion was seen. This object goes when its records have gone.
+	// deleted is true once a fleet cluster's deletion was seen, or nodeRecords was turned off.
+	// This object goes when its records have gone.
 	// +optional
 	Deleted bool `json:"deleted,omitempty"`
 }

@@ -62,6 +62,23 @@ type Provider struct {
 	CoreDNS *CoreDNS `json:"coreDNS,omitempty"`
 }
 
+// Kind returns the name of the provider's kind, or nothing unless it has exactly one.
+func (p Provider) Kind() string {
+	var kinds []string
+	for kind, set := range map[string]bool{
+		"route53": p.Route53 != nil, "designate": p.Designate != nil, "rfc2136": p.RFC2136 != nil,
+		"webhook": p.Webhook != nil, "externalDNS": p.ExternalDNS != nil, "coreDNS": p.CoreDNS != nil,
+	} {
+		if set {
+			kinds = append(kinds, kind)
+		}
+	}
+	if len(kinds) != 1 {
+		return ""
+	}
+	return kinds[0]
+}
+
 // SecretRef names a Secret in the operator's namespace.
 type SecretRef struct {
 	// name is the Secret's name.

@@ -43,6 +43,14 @@ rules:
   resources: [infrastructures, dnses]
   resourceNames: [cluster]
   verbs: [list, watch]
+# The operator's health, for `oc get clusteroperators`.
+- apiGroups: [config.openshift.io]
+  resources: [clusteroperators]
+  verbs: [create]
+- apiGroups: [config.openshift.io]
+  resources: [clusteroperators, clusteroperators/status]
+  resourceNames: [master-dns]
+  verbs: [get, update]
 # Who may read the metrics.
 - apiGroups: [authentication.k8s.io]
   resources: [tokenreviews]
@@ -97,7 +105,7 @@ rules:
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
   resourceNames: [master-dns-operator]
-  verbs: [get, update]
+  verbs: [get, watch, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
@@ -28,6 +30,8 @@ type Source struct {
 	Problems []Problem
 	// Dropped are names that the object itself shows it once had: retired slots, and names left in its status.
 	Dropped []record.Name
+	// Pins are those that its status shows. They stand in until a zone has been read.
+	Pins map[record.Name]record.Pin
 }
 
 // Claim is what a DNSEndpoint wants at one name.
@@ -41,6 +45,8 @@ type Claim struct {
 	// Holder guards the name against an etcd restore. Held says that the Machine is gone.
 	Holder record.Holder
 	Held   bool
+	// UID tells the Machine from another of the same name and second.
+	UID types.UID
 }
 
 // Role is what a name does for a control plane.
@@ -120,6 +126,7 @@ func ParseSource(object *v1alpha1.DNSEndpoint, defaultTTL uint32) *Source {
 		s.assignRoles(object.Spec)
 	}
 	s.findDropped(object)
+	s.findPins(object.Status.Records)
 	return s
 }
 
@@ -204,7 +211,7 @@ func (s *Source) assignRoles(spec v1alpha1.DNSEndpointSpec) {
 		claim, ok := s.Claim(record.FoldName(member.DNSName))
 		if ok && (member.State == v1alpha1.MemberActive || member.State == v1alpha1.MemberHeld) {
 			claim.Holder = record.Holder{Machine: member.Machine, Created: member.Created.UTC()}
-			claim.Held = member.State == v1alpha1.MemberHeld
+			claim.Held, claim.UID = member.State == v1alpha1.MemberHeld, member.UID
 		}
 	}
 }
@@ -224,6 +231,22 @@ func (s *Source) findDropped(object *v1alpha1.DNSEndpoint) {
 	}
 	for _, status := range object.Status.Records {
 		add(status.Name)
+	}
+}
+
+func (s *Source) findPins(records []v1alpha1.RecordStatus) {
+	for _, status := range records {
+		targets, err := record.ParseTargets(status.Targets)
+		if !status.Pinned || !record.Type(status.Type).IsHost() || err != nil {
+			continue
+		}
+		if s.Pins == nil {
+			s.Pins = map[record.Name]record.Pin{}
+		}
+		// A pin on both families is two records.
+		name := record.FoldName(status.Name)
+		targets.Addresses = append(s.Pins[name].Targets.Addresses, targets.Addresses...)
+		s.Pins[name] = record.Pin{Targets: targets, At: status.PinnedAt.UTC()}
 	}
 }
 

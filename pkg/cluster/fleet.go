@@ -23,6 +23,11 @@ func (r Ref) String() string { return r.Namespace + "/" + r.Name }
 // EndpointName returns the name of a fleet cluster's DNSEndpoint. A namespace has no dot, so no two clusters share one.
 func (r Ref) EndpointName() string { return v1alpha1.FleetPrefix + r.Namespace + "." + r.Name }
 
+// FleetEndpointName returns the DNSEndpoint that would have these names if they were a fleet cluster's.
+func (n Names) FleetEndpointName() string {
+	return Ref{Namespace: n.Base.FirstLabel(), Name: n.Cluster}.EndpointName()
+}
+
 // FleetRef is the inverse of EndpointName.
 func FleetRef(endpointName string) (Ref, bool) {
 	rest, isFleet := strings.CutPrefix(endpointName, v1alpha1.FleetPrefix)

@@ -32,13 +32,12 @@ func (s *Settings) resolveProviders(providers []v1alpha1.Provider, found v1alpha
 }
 
 func checkProvider(p v1alpha1.Provider, earlier []v1alpha1.Provider) error {
-	kinds := []bool{p.Route53 != nil, p.Designate != nil, p.RFC2136 != nil, p.Webhook != nil, p.ExternalDNS != nil, p.CoreDNS != nil}
 	switch {
 	case !labelPattern.MatchString(p.Name):
 		return fmt.Errorf("name: %q must be lower-case letters, digits and hyphens", p.Name)
 	case slices.ContainsFunc(earlier, func(other v1alpha1.Provider) bool { return other.Name == p.Name }):
 		return fmt.Errorf("name: %q is used twice", p.Name)
-	case len(slices.DeleteFunc(kinds, func(set bool) bool { return !set })) != 1:
+	case p.Kind() == "":
 		return fmt.Errorf("%s: set exactly one of route53, designate, rfc2136, webhook, externalDNS and coreDNS", p.Name)
 	}
 	return oneOf("view", p.View, v1alpha1.Internal, v1alpha1.External)

@@ -47,9 +47,9 @@ type Item struct {
 
 	// DroppedBy are the DNSEndpoints that were seen to give the name up.
 	DroppedBy []string
-	// Cleared lets a deletion that was seen go ahead. Confirmed lets any go ahead, while the marker is this one.
-	Cleared   bool
-	Confirmed string
+	// ClearedFor lets the deletion go ahead if that DNSEndpoint was seen to give the name up.
+	// Confirmed lets it go ahead in any case, while the marker is this one.
+	ClearedFor, Confirmed string
 	// TargetOf is a wanted SRV set that points at the name.
 	TargetOf record.Name
 

@@ -23,7 +23,7 @@ func (p *planner) release(n *name) Step {
 		step.After = slices.DeleteFunc(n.covered(), func(s record.Set) bool { return slices.Contains(n.marker.Created, s.Type) })
 	case n.Confirmed == n.marker.String():
 		step.Why = "deletion confirmed"
-	case step.SeenBy != "" && n.Cleared:
+	case step.SeenBy != "" && step.SeenBy == n.ClearedFor:
 		step.Why = "no longer wanted"
 	default:
 		step.Verdict, step.After = Unwanted, step.Before

@@ -55,9 +55,10 @@ type Waiting struct {
 	Deletions []Deletion
 }
 
-// Stop decides which of a zone's deletions wait for a person. The rest are cleared.
+// Stop decides which of a zone's deletions wait for a person. The rest are cleared, each for its source.
 // wanted is the number of names that stay, and recent the number that went within the hour.
-func Stop(s cluster.Settings, zoneID string, deletions []Deletion, wanted, recent int) (cleared []record.Name, waiting Waiting) {
+func Stop(s cluster.Settings, zoneID string, deletions []Deletion, wanted, recent int) (cleared map[record.Name]string, waiting Waiting) {
+	cleared = map[record.Name]string{}
 	deletions = slices.SortedFunc(slices.Values(deletions), func(a, b Deletion) int { return cmp.Compare(a.Name, b.Name) })
 	going := recent
 	for i, deletion := range deletions {
@@ -74,7 +75,7 @@ func Stop(s cluster.Settings, zoneID string, deletions []Deletion, wanted, recen
 			deletion.Reason = UnusualShare
 		}
 		if deletion.Reason == "" {
-			cleared = append(cleared, deletion.Name)
+			cleared[deletion.Name] = deletion.Source
 			continue
 		}
 		waiting.Deletions, allRead = append(waiting.Deletions, deletion), allRead && deletion.Marker != ""

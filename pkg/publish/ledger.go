@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
@@ -109,15 +110,6 @@ func (l *ledger) item(name record.Name) plan.Item {
 	return item
 }
 
-// learn takes a pin that a provider holds, and reports whether it is news to the view.
-func (l *ledger) learn(name record.Name, pin record.Pin) bool {
-	news := pin.Supersedes(l.pins[name])
-	if news {
-		l.pins[name] = pin
-	}
-	return news
-}
-
 // mayBeSRV reports whether a name that nothing wants any more could hold an SRV set.
 func mayBeSRV(name record.Name) bool { return strings.HasPrefix(string(name), "_") }
 
@@ -126,6 +118,10 @@ type ledgers map[v1alpha1.View]*ledger
 
 func newLedgers() ledgers {
 	return ledgers{v1alpha1.Internal: newLedger(), v1alpha1.External: newLedger()}
+}
+
+func (l ledgers) source(name string) *cluster.Source {
+	return cmp.Or(l[v1alpha1.Internal].sources[name], l[v1alpha1.External].sources[name])
 }
 
 // request returns a plan's request for a view, with no items yet.

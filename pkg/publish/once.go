@@ -137,8 +137,7 @@ func (o Once) clear(request *plan.Request, zoneID string, wanted int) plan.Waiti
 		}
 	}
 	for i, item := range request.Items {
-		_, request.Items[i].Cleared = slices.BinarySearch(cleared, item.Name)
-		request.Items[i].Confirmed = confirmed[item.Name]
+		request.Items[i].ClearedFor, request.Items[i].Confirmed = cleared[item.Name], confirmed[item.Name]
 	}
 	return waiting
 }

@@ -87,11 +87,21 @@ func (s *State) WantedNodes(c Circumstances) []Wanted {
 	switch {
 	case c.Settings.NodeRecords:
 		spec, notes := member.NodeRecords(c.Settings, s.Nodes(), s.previous(c, v1alpha1.Nodes))
+		spec.ControlPlane = v1alpha1.ControlPlane{Source: string(cluster.NodeAPI)}
 		return []Wanted{{Name: v1alpha1.Nodes, Spec: spec, Notes: notes}}
-	case s.Endpoint(v1alpha1.Nodes) != nil:
-		return []Wanted{{Name: v1alpha1.Nodes, Spec: v1alpha1.DNSEndpointSpec{View: v1alpha1.Internal}}}
+	case IsOperators(s.Endpoint(v1alpha1.Nodes)):
+		return []Wanted{{Name: v1alpha1.Nodes, Spec: emptied()}}
 	}
 	return nil
+}
+
+// IsOperators reports whether the operator wrote a DNSEndpoint, and not a person who happened on one of its names.
+func IsOperators(object *v1alpha1.DNSEndpoint) bool {
+	return object != nil && (object.Spec.ControlPlane.Source != "" || object.Spec.ControlPlane.Deleted)
+}
+
+func emptied() v1alpha1.DNSEndpointSpec {
+	return v1alpha1.DNSEndpointSpec{View: v1alpha1.Internal, ControlPlane: v1alpha1.ControlPlane{Deleted: true}}
 }
 
 // WantedFleet returns a fleet cluster's DNSEndpoint. It returns nothing for a cluster that should not be given one,
@@ -112,7 +122,7 @@ func (s *State) WantedFleet(c Circumstances, owner *cluster.Cluster) ([]Wanted, 
 	case owner.Paused:
 		wanted.Spec.ControlPlane.Paused, wanted.Notes = true, []string{"the Cluster is paused, so nothing is written for it"}
 	case owner.Deleting:
-		wanted.Spec = v1alpha1.DNSEndpointSpec{View: v1alpha1.Internal, ControlPlane: v1alpha1.ControlPlane{Deleted: true}}
+		wanted.Spec = emptied()
 	default:
 		plane := s.ControlPlane(cluster.Group{API: cluster.ClusterAPI, Ref: owner.Ref})
 		wanted, _ = decide(c, name, member.Input{Settings: settings, ControlPlane: plane, Previous: wanted.Spec})

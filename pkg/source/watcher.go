@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/go-logr/logr"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
 )
@@ -91,8 +92,7 @@ func (w *Watcher) adjust(ctx context.Context) {
 		case r.Optional && !w.state.Known(definitions):
 		case r.Optional && !w.state.HasAPI(r.CRDName()):
 			w.halt(f)
-			events, _ := f.replace(func(func(Object, error) bool) {}) // An empty list cannot fail.
-			w.report(events)
+			w.report(empty(f))
 		case w.running[f] == nil:
 			f.forget()
 			followCtx, stop := context.WithCancel(ctx)
@@ -104,6 +104,11 @@ func (w *Watcher) adjust(ctx context.Context) {
 			}()
 		}
 	}
+}
+
+func empty(f feed) []Event {
+	events, _ := f.replace(func(func(Object, error) bool) {}) // An empty list cannot fail.
+	return events
 }
 
 func (w *Watcher) halt(f feed) {
@@ -133,6 +138,10 @@ func (w *Watcher) follow(ctx context.Context, f feed) {
 		var at position
 		started := time.Now()
 		events, err := f.replace(w.client.list(ctx, f.resource(), &at))
+		if known, _ := f.health(); !known && f.resource().Optional && apierrors.IsNotFound(err) {
+			// An API that serves none of our versions must not keep us from the others.
+			events = empty(f)
+		}
 		w.report(events)
 		for err == nil {
 			err = w.watch(ctx, f, &at)
