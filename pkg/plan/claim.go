@@ -13,7 +13,11 @@ import (
 // claim plans a name that a DNSEndpoint or a pin wants.
 func (p *planner) claim(n *name) Step {
 	if why := p.otherOwner(n); why != "" && !n.Adopt {
-		return n.refuse(Conflict, "%s", why)
+		step := n.refuse(Conflict, "%s", why)
+		if step.OtherOwner, _ = p.externalDNS(n); n.markerSet != nil && !n.ours {
+			step.OtherOwner = n.marker.Owner
+		}
+		return step
 	}
 	claim := cmp.Or(n.Claim, &cluster.Claim{})
 	next := n.marker

@@ -104,6 +104,8 @@ type Step struct {
 	Marker record.Marker
 	// Adopts says that the step takes over something that was not ours.
 	Adopts bool
+	// OtherOwner is the owner ID of the cluster or external-dns whose mark is the Conflict.
+	OtherOwner string
 	// Outdated says that the zone knows a newer Machine than the claim does.
 	Outdated bool
 	// SeenBy is the DNSEndpoint that was seen to give up a name that nothing wants. Without one, the name is an orphan.

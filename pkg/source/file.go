@@ -18,7 +18,7 @@ import (
 // MaxFileSize is the size of the largest file that is read, in bytes.
 const MaxFileSize = 128 << 20
 
-var errTooLarge = fmt.Errorf("larger than the limit of %d MiB; `kubectl masterdns export` writes only what is needed", MaxFileSize>>20)
+var errTooLarge = fmt.Errorf("larger than the limit of %d MiB; `oc masterdns export` writes only what is needed", MaxFileSize>>20)
 
 // ReadFiles returns the objects in YAML or JSON files, and checks them as an API server would have.
 // A path is a file, "-" for stdin, or a directory, whose *.yaml, *.yml and *.json files are read.

@@ -171,6 +171,15 @@ func Ignored(objects []Object) []string {
 	return warnings
 }
 
+// IsRead reports whether a State made from an object would hold it.
+func IsRead(object Object) bool {
+	return slices.ContainsFunc(resourcesOf(object), func(r Resource) bool {
+		placed := object
+		placed.Namespace = cmp.Or(object.Namespace, r.Namespace)
+		return r.covers(placed) && r.selects(object)
+	})
+}
+
 func (r Resource) selects(object Object) bool {
 	selector := parsedSelectors()[r.Labels]
 	return selector != nil && selector.Matches(labels.Set(object.Labels))

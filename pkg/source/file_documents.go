@@ -113,7 +113,7 @@ func appendObjects(objects []Object, value []byte, origin string, list Object) (
 		return objects, nil
 	}
 	if !bytes.HasPrefix(value, []byte("{")) {
-		return nil, fmt.Errorf("%sthis is not a Kubernetes object; give what `kubectl get -o yaml` or `kubectl masterdns export` prints", origin)
+		return nil, fmt.Errorf("%sthis is not a Kubernetes object; give what `kubectl get -o yaml` or `oc masterdns export` prints", origin)
 	}
 	object, err := ParseObject(value)
 	if err != nil {

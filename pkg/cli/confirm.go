@@ -1,0 +1,119 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/plan"
+)
+
+func (s *session) confirmCommand() *cobra.Command {
+	return with(&cobra.Command{
+		Use: "confirm", Args: needArgs(0, 0, ""),
+		Short: "Allow the deletions that wait for a person",
+		Long: "Show the deletions that wait for a person, and allow exactly those.\n\n" +
+			"With a cluster, the operator then deletes them. With -f, this command does, as part of one publish.",
+		Example: "masterdns confirm\nmasterdns confirm --provider private",
+		RunE: func(command *cobra.Command, _ []string) error {
+			if len(s.files) > 0 {
+				return s.confirmHere(command.Context())
+			}
+			return s.confirmToOperator(command.Context())
+		},
+	}, s.writeFlags)
+}
+
+func (s *session) confirmHere(ctx context.Context) error {
+	// What waits at a provider is one plan, whichever clusters it concerns.
+	s.all = true
+	if err := s.loadToWrite(ctx, v1alpha1.Managed); err != nil {
+		return err
+	}
+	w, targets, err := s.planAll(ctx)
+	if err != nil {
+		return err
+	}
+	if !w.hasMembers() {
+		return errors.New("the files have no masters with addresses, so every name looks unwanted, and nothing was deleted; add the Machines, or use an export")
+	}
+	targets = slices.DeleteFunc(targets, func(t *target) bool { return t.err == nil && t.result.Waiting.ID == "" })
+	if len(targets) == 0 {
+		return s.show(&consent{})
+	}
+	for _, t := range targets {
+		t.once.Consent = []string{t.result.Waiting.ID}
+	}
+	s.each(ctx, targets, planOnce)
+	return s.write(ctx, targets, func(applied bool) *changes { return s.describe(w, targets, applied) }, nil)
+}
+
+// consent is the deletions that the operator holds back.
+type consent struct {
+	Confirmed bool              `json:"confirmed"`
+	Providers []providerConsent `json:"providers,omitempty"`
+}
+
+type providerConsent struct {
+	Name string `json:"name"`
+	v1alpha1.WaitingDeletions
+}
+
+func (s *session) confirmToOperator(ctx context.Context) error {
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	if err := errors.Join(s.needState(v1alpha1.Managed), s.checkProviderFlag()); err != nil {
+		return err
+	}
+	c := &consent{}
+	var plans []string
+	for _, status := range s.config().Status.Providers {
+		switch waiting := status.Waiting; {
+		case waiting == nil || waiting.Plan == "":
+		case s.isChosen(status.Name):
+			c.Providers, plans = append(c.Providers, providerConsent{status.Name, *waiting}), append(plans, waiting.Plan)
+		case slices.Contains(s.consent(), waiting.Plan):
+			plans = append(plans, waiting.Plan)
+		}
+	}
+	if len(c.Providers) == 0 {
+		return s.show(c)
+	}
+	if err := s.ask(c.printTable); err != nil {
+		return err
+	}
+	if err := s.annotate(ctx, v1alpha1.ConfirmAnnotation, strings.Join(plans, ",")); err != nil {
+		return fmt.Errorf("your consent was not recorded: %w", err)
+	}
+	c.Confirmed = true
+	return s.show(c)
+}
+
+func (c *consent) printTable(p *page) {
+	var rows []row
+	var notes []string
+	for _, provider := range c.Providers {
+		for _, name := range provider.Names {
+			rows = append(rows, row{waiting, []string{provider.Name, string(actionDelete), name.Name, plan.StopReason(name.Reason).Explain()}})
+		}
+		if more := int(provider.Count) - len(provider.Names); more > 0 {
+			notes = append(notes, fmt.Sprintf("%d more would go at %s; `oc masterdns plan --all` lists them", more, provider.Name))
+		}
+	}
+	p.table([]string{"PROVIDER", "ACTION", "NAME", "WHY"}, rows)
+	p.list("Notes", notes)
+}
+
+func (c *consent) print(p *page) {
+	if !c.Confirmed {
+		p.linef("No deletion waits.")
+		return
+	}
+	p.linef("Confirmed. The operator deletes exactly these names; to follow it, run `oc masterdns status --wait`.")
+}

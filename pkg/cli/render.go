@@ -1,0 +1,142 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/provider"
+	"github.com/master-dns/master-dns-operator/pkg/record"
+	"github.com/master-dns/master-dns-operator/pkg/render"
+)
+
+// renderOptions are the flags that only one format has.
+type renderOptions struct {
+	origin, nameserver      string
+	upstreams               []string
+	bind, internal, routers []string
+	floating                bool
+}
+
+func (s *session) renderCommand() *cobra.Command {
+	var o renderOptions
+	formatOf := map[string]string{
+		"origin": "zone", "nameserver": "zone", "upstream": "corefile",
+		"bind": "haproxy", "internal-address": "haproxy", "routers": "haproxy", "floating-ips": "haproxy",
+	}
+	command := &cobra.Command{
+		Use: "render -o FORMAT", Args: needArgs(0, 0, ""),
+		Short: "Print the records, or a load balancer's config, for another program",
+		Example: "masterdns render -o zone --nameserver ns.example.net > example.test.zone\nmasterdns render -o hosts -f dns.yaml\n\n" +
+			"# A load balancer outside the cluster, which reaches the masters by their floating IPs\nmasterdns render -o haproxy --floating-ips > haproxy.cfg",
+		RunE: func(command *cobra.Command, _ []string) error {
+			if s.format == "" {
+				return usageError(command, "choose a format with -o")
+			}
+			for flag, format := range formatOf {
+				if command.Flags().Changed(flag) && s.format != format {
+					return usageError(command, fmt.Sprintf("--%s is only for -o %s", flag, format))
+				}
+			}
+			return s.runRender(command.Context(), o)
+		},
+	}
+	addChoice(command, &s.format, "output", "o", "The format", "zone", "corefile", "hosts", "haproxy", "libvirt", "dnsendpoint")
+	flags := command.Flags()
+	flags.StringVar(&o.origin, "origin", "", "zone: the zone's name (default the longest that holds the cluster's names)")
+	flags.StringVar(&o.nameserver, "nameserver", "localhost", "zone: the name in the SOA and NS records")
+	flags.StringSliceVar(&o.upstreams, "upstream", nil, "corefile: servers to forward other names to, as IP or IP:PORT (default none)")
+	flags.StringSliceVar(&o.bind, "bind", nil, "haproxy: addresses to listen on for users (default 0.0.0.0)")
+	flags.StringSliceVar(&o.internal, "internal-address", nil, "haproxy: addresses that only the cluster's machines reach. Port 22623 is served only there")
+	flags.StringSliceVar(&o.routers, "routers", nil, "haproxy: the back ends of ports 443 and 80 (default every Node and master)")
+	flags.BoolVar(&o.floating, "floating-ips", false, "haproxy: reach the back ends by their floating IPs")
+	return with(command, s.scopeFlags, s.viewFlag("Internal"))
+}
+
+func (s *session) runRender(ctx context.Context, o renderOptions) error {
+	if err := s.load(ctx); err != nil {
+		return err
+	}
+	w, err := s.want(ctx)
+	if err != nil {
+		return err
+	}
+	view := v1alpha1.View(s.view).OrDefault()
+	outcomes, err := s.ideal(ctx, w, view)
+	if err != nil {
+		return err
+	}
+	problems, notes := s.remarks(w)
+	var sets []record.Set
+	for _, outcome := range outcomes {
+		if sets = append(sets, outcome.After...); actionOf(outcome).isStuck() {
+			problems = append(problems, fmt.Sprintf("%s is left out: %s", outcome.Name, outcome.Why))
+		}
+	}
+	slices.SortFunc(sets, record.Compare)
+	for _, remark := range append(problems, notes...) {
+		s.tellf("warning: %s", remark)
+	}
+	if s.format == "haproxy" {
+		return s.renderLoadBalancer(ctx, w, sets, o)
+	}
+	if len(sets) == 0 {
+		return fmt.Errorf("the %s view has no records, and an empty file would empty a zone; check the Machines and the config", view)
+	}
+	omitted, err := s.renderRecords(sets, o)
+	for _, omission := range omitted {
+		s.tellf("warning: %s %s is left out: %s", omission.Set.Name, omission.Set.Type, omission.Why)
+	}
+	return err
+}
+
+func (s *session) renderRecords(sets []record.Set, o renderOptions) ([]render.Omission, error) {
+	names, err := s.names()
+	if err != nil {
+		return nil, err
+	}
+	switch s.format {
+	case "zone":
+		zone := render.Zone{Origin: names.Enclosing(), TTL: s.settings.TTL, Written: time.Now()}
+		if s.all {
+			zone.Origin = names.Base
+		}
+		if zone.Origin, err = record.ParseHost(cmp.Or(o.origin, string(zone.Origin))); err != nil {
+			return nil, fmt.Errorf("--origin: %w", err)
+		}
+		if zone.Nameserver, err = record.ParseHost(o.nameserver); err != nil {
+			return nil, fmt.Errorf("--nameserver: %w", err)
+		}
+		if zone.Nameserver.In(zone.Origin) && !slices.ContainsFunc(sets, func(set record.Set) bool { return set.Name == zone.Nameserver }) {
+			s.tellf("warning: %s is inside the zone, so add its address to the file", zone.Nameserver)
+		}
+		return zone.Write(s.out, sets)
+	case "corefile":
+		upstreams := make([]netip.AddrPort, len(o.upstreams))
+		for i, text := range o.upstreams {
+			if upstreams[i], err = netip.ParseAddrPort(provider.ServerAddress(text)); err != nil || upstreams[i].Addr().Zone() != "" {
+				return nil, fmt.Errorf("--upstream: %q must be IP or IP:PORT", text)
+			}
+		}
+		return nil, render.Corefile(s.out, sets, upstreams)
+	case "hosts":
+		return render.Hosts(s.out, sets)
+	case "libvirt":
+		return render.Libvirt(s.out, sets)
+	}
+	if len(sets) > v1alpha1.MaxEndpoints {
+		return nil, errors.New("there are too many records for one object; use --fleet-cluster")
+	}
+	name := names.Cluster + "-masters"
+	if s.view == string(v1alpha1.External) {
+		name += "-external"
+	}
+	return nil, render.DNSEndpoint(s.out, name, sets)
+}
