@@ -48,6 +48,7 @@ type OnNode struct {
 }
 
 // RouterIDs are VRRP router IDs. One that is left out follows from the cluster's name, as it does in OpenShift.
+// +kubebuilder:validation:XValidation:rule="(!has(self.api) || !has(self.ingress) || self.api != self.ingress) && (!has(self.api) || !has(self.dns) || self.api != self.dns) && (!has(self.dns) || !has(self.ingress) || self.dns != self.ingress)",message="must differ from each other"
 type RouterIDs struct {
 	// api is the API VIP's.
 	// +kubebuilder:validation:Minimum=1

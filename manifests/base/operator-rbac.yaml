@@ -38,9 +38,9 @@ rules:
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]
-# Discovery.
+# Discovery, and the cluster's proxy.
 - apiGroups: [config.openshift.io]
-  resources: [infrastructures, dnses]
+  resources: [infrastructures, dnses, proxies]
   resourceNames: [cluster]
   verbs: [list, watch]
 # The operator's health, for `oc get clusteroperators`.
@@ -106,6 +106,10 @@ rules:
   resources: [leases]
   resourceNames: [master-dns-operator]
   verbs: [get, watch, update]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [trusted-ca]
+  verbs: [list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

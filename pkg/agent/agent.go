@@ -10,12 +10,14 @@ import (
 	"net/netip"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
 	"github.com/master-dns/master-dns-operator/pkg/daemon"
 	"github.com/master-dns/master-dns-operator/pkg/filewatch"
+	"github.com/master-dns/master-dns-operator/pkg/mdns"
 	"github.com/master-dns/master-dns-operator/pkg/node"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/pkg/resolver"
@@ -38,7 +40,8 @@ type Options struct {
 	// ResolvConf has no Path for an agent that does not forward.
 	ResolvConf resolver.ResolvConf
 	// Role is empty for an agent that is not part of a node.
-	Role     node.Role
+	Role node.Role
+	// NodeName is empty for the host name, which a node may get only after the agent has started.
 	NodeName string
 }
 
@@ -60,7 +63,10 @@ type agent struct {
 	toSave    chan memory
 	pins      map[record.Name]record.Pin
 	upstreams []netip.AddrPort
-	//NEIGHBOURS
+
+	neighbours  neighbours
+	plan        node.Plan
+	planWritten bool
 }
 
 // changes are the files and addresses that are followed. One that is not is nil.
@@ -133,10 +139,11 @@ func (a *agent) follow(ctx context.Context) (c changes, err error) {
 
 // start reads everything once. A bad flag ends the agent only if that leaves it nothing at all to do.
 func (a *agent) start(ctx context.Context) (kubeConfig *rest.Config, err error) {
-	a.memory.entries = map[string]*entry{}
+	a.memory.entries, a.neighbours = map[string]*entry{}, neighbours{peer: mdns.NewPeer(), started: time.Now()}
 	if a.StateDir != "" {
 		a.readSnapshot(ctx)
 		a.readPins(ctx)
+		a.plan, _ = node.ReadPlan(a.StateDir) // One that cannot be read is written afresh.
 	}
 	var fileErr, kubeErr error
 	if len(a.Files) > 0 {
@@ -164,13 +171,16 @@ func (a *agent) loop(ctx context.Context, c changes) {
 			a.report(ctx, fileInput, a.readFiles(ctx))
 		case <-c.pins:
 			a.readPins(ctx)
-		//HEARD
+		case <-a.neighbours.peer.Changes:
+			a.readNeighbours()
+		case <-a.neighbours.retry:
+			a.updateNeighbours(ctx)
 		case <-c.kubeconfig:
 			_, err := a.connect(ctx)
 			a.report(ctx, kubeconfigInput, err)
 		case <-c.addresses:
 			a.updateForwarding(ctx)
-			//ADDRESSES
+			a.updateNeighbours(ctx)
 			continue
 		case <-c.resolvConf:
 			a.updateForwarding(ctx)
@@ -184,19 +194,21 @@ func (a *agent) loop(ctx context.Context, c changes) {
 
 // publish puts the memory into effect: the answers first, and then all that can wait for them.
 func (a *agent) publish(ctx context.Context) {
+	if a.memory.config != a.published.config {
+		a.Daemon.LogLevel.Override(a.memory.config.Spec.LogLevel)
+		a.updateForwarding(ctx)
+		a.updateNeighbours(ctx)
+		a.readNeighbours()
+	}
 	a.lapsePins(ctx)
 	before, _ := a.resolver.Table()
-	table := a.memory.table(a.pins, nil)
+	table := a.memory.table(a.pins, a.heard())
 	if !a.memory.isEmpty() || len(a.pins) > 0 || a.kube != nil && a.kube.state.Known(source.Config, source.Endpoints) {
 		a.resolver.Serve(table)
 	}
 	logChanges(ctx, before, table)
 	a.measure(table.Len())
-	if a.memory.config != a.published.config {
-		a.Daemon.LogLevel.Override(a.memory.config.Spec.LogLevel)
-		a.updateForwarding(ctx)
-	}
-	//PLAN
+	a.updatePlan(ctx, table)
 	if a.memory.config == a.published.config && maps.Equal(a.memory.entries, a.published.entries) {
 		return
 	}

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -99,26 +98,13 @@ func withClaims(s *cluster.Source, claims []cluster.Claim) *cluster.Source {
 	return &changed
 }
 
-// zoneSets returns what the operator says the zones have in place of the spec: pins, and newer Machines' addresses.
-func (e *entry) zoneSets(ttl uint32) map[record.Name][]record.Set {
+// newerSets returns what the zones have where the operator says that the cluster's Machines are out of date.
+func (e *entry) newerSets(ttl uint32) map[record.Name][]record.Set {
 	found := map[record.Name][]record.Set{}
 	for _, row := range e.object.Status.Records {
-		name, err := record.ParseName(row.Name)
-		if err != nil {
-			continue
-		}
-		// A pin may be of another type than the row that it outranks.
-		if targets, err := record.ParseTargets(row.Targets); err == nil && (row.Type == "" || record.Type(row.Type).IsHost()) {
-			found[name] = append(found[name], targets.Sets(name, ttl)...)
-		} else if set, err := record.NewSet(name, record.Type(row.Type), ttl, row.Targets...); err == nil {
+		name := record.FoldName(row.Name)
+		if set, err := record.NewSet(name, record.Type(row.Type), ttl, row.Targets...); err == nil && row.Outdated {
 			found[name] = append(found[name], set)
-		}
-	}
-	maps.DeleteFunc(found, func(_ record.Name, sets []record.Set) bool { return len(sets) == 0 })
-	for name, sets := range found {
-		if claim, ok := e.served.Claim(name); ok {
-			others := slices.DeleteFunc(slices.Clone(claim.Sets), func(s record.Set) bool { return s.Type.IsHost() })
-			found[name] = fillIn(sets, others)
 		}
 	}
 	return found

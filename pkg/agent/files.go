@@ -121,10 +121,16 @@ func (a *agent) lapsePins(ctx context.Context) {
 	}
 	for name, pin := range a.pins {
 		claim, e := a.memory.stated(name)
-		if claim == nil || e.fromFile && a.hasCluster() || !pin.Lapses(claim.Sets, claim.Holder) {
+		if claim == nil || e.fromFile && a.hasCluster() {
 			continue
 		}
-		if slices.Contains(e.behind, name) {
+		lapses := pin.Lapses(claim.Sets, claim.Holder)
+		// One pin that a person makes both here and at the providers must not end itself.
+		inZones := e.stated.Pins[name]
+		if replaced := inZones.Supersedes(pin) && !slices.Equal(inZones.Targets.Strings(), pin.Targets.Strings()); !lapses && !replaced {
+			continue
+		}
+		if lapses && slices.Contains(e.behind, name) {
 			a.memory.accept(e, name)
 		}
 		delete(a.pins, name)

@@ -157,11 +157,3 @@ func (m memory) accept(e *entry, name record.Name) {
 	released := m.releases()
 	m.put(e.original, e.fromFile, func(other record.Name) bool { return other == name || released(other) })
 }
-
-// masters returns the spec of "masters" without its endpoints.
-func (m memory) masters() v1alpha1.DNSEndpointSpec {
-	if e := m.entries[v1alpha1.Masters]; e != nil {
-		return e.object.Spec
-	}
-	return v1alpha1.DNSEndpointSpec{}
-}

@@ -74,10 +74,9 @@ func (m merge) goesBack(old cluster.Claim, stated *cluster.Claim) bool {
 	if m.next.fromFile || !stated.Holder.OlderThan(old.Holder) || m.released(old.Name) {
 		return false
 	}
-	return !slices.ContainsFunc(m.next.original.Status.Records, func(row v1alpha1.RecordStatus) bool {
-		pinned, _ := record.ParseTargets(row.Targets) // What does not parse pins nothing.
-		return record.FoldName(row.Name) == old.Name && (row.Adopted || row.Pinned && record.Pin{Targets: pinned}.Lapses(stated.Sets, record.Holder{}))
-	})
+	adopts := func(row v1alpha1.RecordStatus) bool { return row.Adopted && record.FoldName(row.Name) == old.Name }
+	pinAgrees := m.next.stated.Pins[old.Name].Lapses(stated.Sets, record.Holder{})
+	return !pinAgrees && !slices.ContainsFunc(m.next.original.Status.Records, adopts)
 }
 
 // carryMembers keeps the holders of the member names that are carried, and with them the SRV that lists them.

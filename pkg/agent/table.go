@@ -6,7 +6,7 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/resolver"
 )
 
-// table returns the answers. For each name the first word counts: a pin on this node, a DNSEndpoint that states
+// table returns the answers. For each name the first word counts: the latest pin, a DNSEndpoint that states
 // the name, one that used to, and last what was heard by mDNS.
 func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver.Table {
 	entries, size := append(m.byPrecedence(), heard...), len(pins)
@@ -17,24 +17,32 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 		size += len(e.served.Claims)
 	}
 	table := resolver.NewTable(m.settings.Names, size)
-	add := func(e *entry, kept bool) {
-		inZones := e.zoneSets(m.ttl())
-		for name, sets := range inZones {
-			if _, stated := e.served.Claim(name); !stated && !kept {
-				table.Add(name, pins[name].Over(name, sets, m.ttl()))
-			}
+	pinFor := func(e *entry, name record.Name) record.Pin {
+		if pin, ok := pins[name]; ok && !e.served.Pins[name].Supersedes(pin) {
+			return pin
 		}
+		return e.served.Pins[name]
+	}
+	add := func(e *entry, kept bool) {
+		newer := e.newerSets(m.ttl())
 		for _, claim := range e.served.Claims {
 			if e.kept[claim.Name] != kept || table.Sets(claim.Name) != nil {
 				continue
 			}
-			sets, outranked := inZones[claim.Name]
+			sets, outranked := newer[claim.Name]
 			if !outranked {
 				sets = claim.Sets
 			}
-			table.Add(claim.Name, pins[claim.Name].Over(claim.Name, sets, m.ttl()))
+			table.Add(claim.Name, pinFor(e, claim.Name).Over(claim.Name, sets, m.ttl()))
 			if e.object.Name == v1alpha1.Nodes {
 				table.MarkNode(claim.Name)
+			}
+		}
+		// The zones may have names that a restored cluster has never heard of.
+		for _, row := range e.object.Status.Records {
+			name, err := record.ParseName(row.Name)
+			if _, claimed := e.served.Claim(name); err == nil && !claimed {
+				table.Add(name, pinFor(e, name).Over(name, newer[name], m.ttl()))
 			}
 		}
 	}

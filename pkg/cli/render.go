@@ -64,11 +64,15 @@ func (s *session) runRender(ctx context.Context, o renderOptions) error {
 	if err := s.load(ctx); err != nil {
 		return err
 	}
+	view := v1alpha1.View(s.view).OrDefault()
+	if !s.settings.HasView(view) && view == v1alpha1.External {
+		// The External view is computed only where something serves it, and here the reader of our output does.
+		s.settings.Providers = append(s.settings.Providers, v1alpha1.Provider{View: view, CoreDNS: &v1alpha1.CoreDNS{}})
+	}
 	w, err := s.want(ctx)
 	if err != nil {
 		return err
 	}
-	view := v1alpha1.View(s.view).OrDefault()
 	outcomes, err := s.ideal(ctx, w, view)
 	if err != nil {
 		return err

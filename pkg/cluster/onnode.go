@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"slices"
 	"strings"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
@@ -46,5 +47,7 @@ func (s Settings) checkOnNode() error {
 	check(on.ControlPlaneSize >= 0 && on.ControlPlaneSize <= MaxSlot, "controlPlaneSize", "must be between 1 and 99")
 	ids := on.RouterIDs
 	check(min(ids.API, ids.Ingress, ids.DNS) >= 0 && max(ids.API, ids.Ingress, ids.DNS) <= 255, "routerIDs", "must be between 1 and 255")
+	stated := slices.DeleteFunc(slices.Sorted(slices.Values([]int32{ids.API, ids.Ingress, ids.DNS})), func(id int32) bool { return id == 0 })
+	check(len(stated) == len(slices.Compact(stated)), "routerIDs", "must differ from each other")
 	return errors.Join(errs...)
 }

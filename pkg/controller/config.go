@@ -44,7 +44,7 @@ func (t *term) reconcileConfig(ctx context.Context, _ string) error {
 		return t.reportClusterOperator(ctx, missingConfig())
 	}
 	status := v1alpha1.ConfigStatus{ObservedGeneration: config.Generation, Discovered: config.Status.Discovered}
-	known := t.state.Known(source.Endpoints, source.Platform, source.Access)
+	known := t.state.Known(source.Endpoints, source.Platform, source.Access, source.Egress)
 	if !known && len(t.state.Errors()) == 0 {
 		return nil
 	}

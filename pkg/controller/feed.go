@@ -23,8 +23,8 @@ type feed struct {
 	objects map[string]*v1alpha1.DNSEndpoint
 	told    instructions
 	recheck string
-	// fleetKnown is whether all that the fleet depends on had been listed, when last we looked.
-	fleetKnown bool
+	// fleetCurrent is whether all that the fleet depends on was current, when last we looked.
+	fleetCurrent bool
 }
 
 // instructions are the arguments of Configure, in a form that can be compared.
@@ -71,7 +71,7 @@ func (t *term) configure() {
 	t.feed.mu.Lock()
 	defer t.feed.mu.Unlock()
 	defer t.configStatus.Add(v1alpha1.ConfigName)
-	if !t.state.Known(source.Config, source.Endpoints, source.Platform, source.Access) {
+	if !t.state.Known(source.Config, source.Endpoints, source.Platform, source.Access, source.Egress) {
 		return
 	}
 	config, next := t.state.Config(), instructions{}
@@ -91,17 +91,14 @@ func (t *term) configure() {
 		t.publisher.Recheck()
 	}
 	t.ownMembers.Add(v1alpha1.Masters)
-	wasKnown := t.feed.fleetKnown
-	if t.feed.fleetKnown = t.fleetIsKnown(); changed || !wasKnown {
+	t.ownMembers.Add(v1alpha1.Nodes)
+	wasCurrent := t.feed.fleetCurrent
+	if t.feed.fleetCurrent = t.fleetIsCurrent(); changed || t.feed.fleetCurrent && !wasCurrent {
 		t.addEverything()
-	}
-	if t.state.Known(source.AllNodes) && t.state.Endpoint(v1alpha1.Nodes) == nil {
-		t.ownMembers.Add(v1alpha1.Nodes)
 	}
 }
 
 func (t *term) addEverything() {
-	t.ownMembers.Add(v1alpha1.Nodes)
 	t.addFleet("")
 	for _, object := range t.state.Endpoints() {
 		t.addMembers(object.Name)
@@ -113,7 +110,7 @@ func (t *term) targets(settings cluster.Settings) []publish.Target {
 	targets := make([]publish.Target, len(settings.Providers))
 	for i, spec := range settings.Providers {
 		secret, _ := t.state.Secret(open.SecretName(spec)) // The provider says what an absent one means.
-		targets[i] = publish.Target{Spec: spec, Nameservers: t.state.Nameservers(spec), Secret: secret}
+		targets[i] = publish.Target{Spec: spec, Nameservers: t.state.Nameservers(spec), Secret: secret, Egress: t.state.Egress()}
 	}
 	return targets
 }
@@ -148,7 +145,7 @@ func (t *term) instruct(config *v1alpha1.MasterDNSOperatorConfig, next instructi
 func (t *term) opener(spec v1alpha1.Provider, settings cluster.Settings) func(context.Context, *provider.Calls) (provider.Zone, error) {
 	return func(ctx context.Context, calls *provider.Calls) (provider.Zone, error) {
 		return open.Zone(ctx, spec, provider.Env{
-			Name: spec.Name, Domain: settings.Enclosing(), Calls: calls,
+			Name: spec.Name, Domain: settings.Enclosing(), Egress: t.state.Egress(), Calls: calls,
 			Secret: func(_ context.Context, name string) (provider.Secret, error) { return t.state.Secret(name) },
 		}, t.kube)
 	}

@@ -24,7 +24,7 @@ import (
 // circumstances returns false while nothing may be written.
 func (t *term) circumstances() (source.Circumstances, bool) {
 	settings := t.settings.Load()
-	if settings == nil || settings.State != v1alpha1.Managed {
+	if settings == nil || settings.State != v1alpha1.Managed || !t.state.Current(source.Config, source.Endpoints) {
 		return source.Circumstances{}, false
 	}
 	return source.Circumstances{
@@ -49,25 +49,25 @@ func (t *term) reconcileOwn(ctx context.Context, name string) error {
 	switch {
 	case !ok:
 		return nil
-	case name == v1alpha1.Nodes && (!c.Settings.NodeRecords || t.state.Known(source.AllNodes)):
+	case name == v1alpha1.Nodes && (!c.Settings.NodeRecords || t.state.Current(source.AllNodes)):
 		return t.write(ctx, t.ownMembers, name, objects, t.state.WantedNodes(c), nil)
-	case name == v1alpha1.Masters && t.state.Known(source.Machines, source.Clusters, source.ControlPlaneNodes):
+	case name == v1alpha1.Masters && t.state.Current(source.Machines, source.Clusters, source.ControlPlaneNodes):
 		wanted, fault := t.state.WantedMasters(c)
 		return t.write(ctx, t.ownMembers, name, objects, wanted, fault)
 	}
 	return nil
 }
 
-func (t *term) fleetIsKnown() bool {
+func (t *term) fleetIsCurrent() bool {
 	settings := t.settings.Load()
 	selectsNamespaces := settings != nil && settings.Fleet != nil && !settings.Fleet.Namespaces.Empty()
-	return t.state.Known(source.Machines, source.Clusters) && (!selectsNamespaces || t.state.Known(source.Namespaces))
+	return t.state.Current(source.Config, source.Endpoints, source.Machines, source.Clusters) && (!selectsNamespaces || t.state.Current(source.Namespaces))
 }
 
 // reconcileFleet writes one fleet cluster's DNSEndpoint.
 func (t *term) reconcileFleet(ctx context.Context, name string) error {
 	c, ok := t.circumstances()
-	if !ok || !t.fleetIsKnown() {
+	if !ok || !t.fleetIsCurrent() {
 		return nil
 	}
 	ref, _ := cluster.FleetRef(name)
@@ -84,8 +84,10 @@ func (t *term) reconcileFleet(ctx context.Context, name string) error {
 		// The cluster was moved, is no longer selected, or is merely absent. Its records stay.
 		return t.delete(ctx, object)
 	case len(wanted) > 0 && wanted[0].Spec.ControlPlane.Deleted && object != nil && !object.Spec.ControlPlane.Deleted:
-		if uninstalling, err := t.reader.IsBeingRemoved(ctx, "clusters."+string(cluster.ClusterAPI), ""); err != nil || uninstalling {
+		if uninstalling, err := t.reader.IsBeingRemoved(ctx, "clusters."+string(cluster.ClusterAPI), ""); err != nil {
 			return err
+		} else if uninstalling {
+			return t.delete(ctx, object)
 		}
 	}
 	if err := t.write(ctx, t.fleetMembers, name, objects, wanted, fault); err != nil {

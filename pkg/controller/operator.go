@@ -6,11 +6,13 @@ import (
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/go-logr/logr"
+	"golang.org/x/net/http/httpproxy"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime"
@@ -42,6 +44,10 @@ func Run(ctx context.Context, kube *rest.Config, options *daemon.Options) error 
 	kube = rest.CopyConfig(kube)
 	// The API server's own fairness paces us. A client's limit would only delay the change that matters.
 	kube.QPS, kube.UserAgent = -1, "master-dns-operator/"+version.String()
+	// HTTPS_PROXY is meant for the providers. Only a kubeconfig's proxy-url sends the API server's requests through one.
+	if kube.Proxy == nil && httpproxy.FromEnvironment().HTTPSProxy != "" {
+		kube.Proxy = http.ProxyURL(nil)
+	}
 	o := &operator{kube: kube, logLevel: &options.LogLevel, metrics: newMetrics()}
 	var err error
 	if o.client, err = newClient(kube); err != nil {
@@ -119,7 +125,9 @@ func (o *operator) lead(ctx context.Context) {
 
 // follow watches what the settings need, and no more: every Node, and every namespace, only when asked.
 func (t *term) follow(settings *cluster.Settings) {
-	topics := []source.Topic{source.Config, source.Endpoints, source.Platform, source.Access, source.Machines, source.Clusters, source.ControlPlaneNodes}
+	topics := []source.Topic{
+		source.Config, source.Endpoints, source.Platform, source.Access, source.Egress, source.Machines, source.Clusters, source.ControlPlaneNodes,
+	}
 	if settings != nil && settings.NodeRecords {
 		topics = append(topics, source.AllNodes)
 	}

@@ -6,7 +6,10 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"os"
 	"slices"
+
+	"github.com/google/renameio/v2/maybe"
 )
 
 // Role is what a node is for. It is a flag.
@@ -33,6 +36,19 @@ func (r *Role) String() string { return string(*r) }
 
 // Type names the flag's value in --help.
 func (*Role) Type() string { return "role" }
+
+// CopyProgram copies the running program. Its image need have no cp, and other images need nothing of ours.
+func CopyProgram(to string) error {
+	path, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return maybe.WriteFile(to, program, 0o755)
+}
 
 // Addresses returns every address of the node, each with the length of its network.
 func Addresses() ([]netip.Prefix, error) {

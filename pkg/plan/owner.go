@@ -61,6 +61,8 @@ func (p *planner) otherOwner(n *name) string {
 		return fmt.Sprintf("it belongs to owner %.63q; if that cluster is gone, run `oc masterdns adopt --from-owner %.63q`", n.marker.Owner, n.marker.Owner)
 	case n.Source != nil && cluster.IsOperatorSource(n.marker.Source) && !cluster.IsOperatorSource(n.Source.Name) && !p.seen(n):
 		return fmt.Sprintf("it belongs to the operator's DNSEndpoint %s; %s", n.marker.Source, n.adoptAdvice())
+	case n.Source != nil && cluster.IsOwnSource(n.marker.Source) && cluster.IsOwnSource(n.Source.Name) && n.marker.Source != n.Source.Name:
+		return "a provider of the other view has written it, so two providers may have this zone; if this is now the only one, " + n.adoptAdvice()
 	}
 	if owner, changes := p.externalDNS(n); len(changes) > 0 {
 		return fmt.Sprintf("an external-dns with owner ID %.63q has marked it; take the name out of that one's sources, and then %s", owner, n.adoptAdvice())

@@ -82,6 +82,8 @@ type Env struct {
 	// Workstation allows credentials from the user's own files and environment, where the Secret is
 	// absent or works only in a pod.
 	Workstation bool
+	// Egress is the way to a service that speaks HTTP.
+	Egress Egress
 	// Calls is the gate that every request to the service goes through.
 	Calls *Calls
 }

@@ -21,8 +21,9 @@ type Target struct {
 	Spec v1alpha1.Provider
 	// Nameservers, as HOST:PORT, must answer right before a name counts as published.
 	Nameservers []string
-	// Secret is what Open will read. When it changes, the zone is opened afresh.
+	// Secret and Egress are what Open will use. When one changes, the zone is opened afresh.
 	Secret provider.Secret
+	Egress provider.Egress
 	// Open returns no zone for a provider that is only asked.
 	Open func(ctx context.Context, calls *provider.Calls) (provider.Zone, error)
 	// RecentDeletions carries the deletion stop's count over a restart.
@@ -91,7 +92,7 @@ func (p *Publisher) Configure(settings cluster.Settings, targets []Target, conse
 		q := old[i]
 		old, p.queues = slices.Delete(old, i, i+1), append(p.queues, q)
 		moved := !reflect.DeepEqual(q.target.Spec, target.Spec) || !slices.Equal(q.target.Nameservers, target.Nameservers)
-		if moved || was.Names != settings.Names || !reflect.DeepEqual(q.target.Secret, target.Secret) {
+		if moved || was.Names != settings.Names || q.target.Egress != target.Egress || !reflect.DeepEqual(q.target.Secret, target.Secret) {
 			q.reopen()
 		}
 		if q.target = target; moved || rulesChanged {

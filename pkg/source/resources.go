@@ -33,6 +33,10 @@ func NewState() *State {
 	s.secrets = add(s, parseSecret, Resource{Topic: Access, Versions: v1, Kind: "Secret", Plural: "secrets", Namespace: v1alpha1.Namespace})
 	s.agentIP = add(s, parseServiceIP, Resource{Topic: Access, Versions: v1, Kind: "Service", Plural: "services",
 		Namespace: v1alpha1.Namespace, Name: "master-dns-agent"})
+	s.proxy = add(s, parseProxy, Resource{Topic: Egress, Group: "config.openshift.io", Versions: v1,
+		Kind: "Proxy", Plural: "proxies", Name: "cluster", Optional: true})
+	s.trustedCA = add(s, parseTrustedCA, Resource{Topic: Egress, Versions: v1, Kind: "ConfigMap", Plural: "configmaps",
+		Namespace: v1alpha1.Namespace, Name: "trusted-ca"})
 
 	s.infrastructure = add(s, decode[infrastructure], Resource{Topic: Platform, Group: "config.openshift.io", Versions: v1,
 		Kind: "Infrastructure", Plural: "infrastructures", Name: "cluster", Optional: true})

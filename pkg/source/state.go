@@ -9,6 +9,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"golang.org/x/net/http/httpproxy"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,6 +30,8 @@ const (
 	Platform
 	// Access is what providers are reached with: Secrets, and the agent's Service.
 	Access
+	// Egress is the cluster's proxy and trusted CA bundle.
+	Egress
 	// Machines includes what states their replicas. Its Events name the cluster, not the Machine.
 	Machines
 	Clusters
@@ -73,6 +76,8 @@ type State struct {
 	endpoints *table[*v1alpha1.DNSEndpoint]
 	secrets   *table[provider.Secret]
 	agentIP   *table[netip.Addr]
+	proxy     *table[httpproxy.Config]
+	trustedCA *table[string]
 
 	infrastructure *table[infrastructure]
 	dns            *table[dnsConfig]
@@ -91,17 +96,20 @@ type State struct {
 
 // Known reports whether every resource of the topics has been listed. Until then, an absent object says nothing.
 func (s *State) Known(topics ...Topic) bool {
-	return !slices.ContainsFunc(s.feeds, func(f feed) bool {
-		known, _ := f.health()
-		return !known && slices.Contains(topics, f.resource().Topic)
-	})
+	return !slices.ContainsFunc(s.feeds, func(f feed) bool { return slices.Contains(topics, f.resource().Topic) && !f.health().known })
+}
+
+// Current is Known with no watch broken since. Only current topics may be combined: after an etcd restore,
+// one that has been listed again and one that has not tell of different pasts.
+func (s *State) Current(topics ...Topic) bool {
+	return !slices.ContainsFunc(s.feeds, func(f feed) bool { return slices.Contains(topics, f.resource().Topic) && !f.health().current })
 }
 
 // Errors returns why any resource is not being kept current.
 func (s *State) Errors() []error {
 	var errs []error
 	for _, f := range s.feeds {
-		if _, err := f.health(); err != nil {
+		if err := f.health().err; err != nil {
 			errs = append(errs, err)
 		}
 	}

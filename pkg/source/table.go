@@ -26,7 +26,9 @@ type feed interface {
 	fail(err error) bool
 	// forget makes the table's contents count as unknown until the next list.
 	forget()
-	health() (known bool, err error)
+	// interrupt notes that the watch has broken.
+	interrupt()
+	health() tableHealth
 }
 
 // table holds only what we read of one kind of object, so a change to anything else is no change.
@@ -40,9 +42,13 @@ type table[T any] struct {
 	mu    sync.RWMutex
 	items map[cluster.Ref]T
 	index map[string][]cluster.Ref
-	// known is false until the first list. Until then, an absent object says nothing.
-	known bool
-	err   error
+	tableHealth
+}
+
+type tableHealth struct {
+	// known is false until the first list. current is false too from a break in the watch until the next list.
+	known, current bool
+	err            error
 }
 
 // Object is one Kubernetes object as JSON, with the part that every kind has.
@@ -98,10 +104,10 @@ func (t *table[T]) replace(objects iter.Seq2[Object, error]) ([]Event, error) {
 	for ref, item := range fresh {
 		events = append(events, t.set(ref, item)...)
 	}
-	if !t.known || t.err != nil {
+	if !t.current || t.err != nil {
 		events = append(events, Event{Topic: Health})
 	}
-	t.known, t.err = true, nil
+	t.tableHealth = tableHealth{known: true, current: true}
 	return events, nil
 }
 
@@ -189,13 +195,19 @@ func (t *table[T]) fail(err error) bool {
 func (t *table[T]) forget() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.known, t.err = false, nil
+	t.tableHealth = tableHealth{}
 }
 
-func (t *table[T]) health() (bool, error) {
+func (t *table[T]) interrupt() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.current = false
+}
+
+func (t *table[T]) health() tableHealth {
 	t.mu.RLock()
 	defer t.mu.RUnlock()
-	return t.known, t.err
+	return t.tableHealth
 }
 
 func (t *table[T]) get(ref cluster.Ref) (T, bool) {

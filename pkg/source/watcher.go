@@ -133,13 +133,13 @@ func (w *Watcher) follow(ctx context.Context, f feed) {
 	newBackoff := func() wait.Backoff {
 		return wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Jitter: 0.5, Steps: 10, Cap: 3 * time.Second}
 	}
-	backoff := newBackoff()
+	backoff, unserved := newBackoff(), false
 	for {
 		var at position
 		started := time.Now()
 		events, err := f.replace(w.client.list(ctx, f.resource(), &at))
-		if known, _ := f.health(); !known && f.resource().Optional && apierrors.IsNotFound(err) {
-			// An API that serves none of our versions must not keep us from the others.
+		// An API that serves none of our versions must not keep us from the others.
+		if unserved = (unserved || !f.health().known) && f.resource().Optional && apierrors.IsNotFound(err); unserved && !f.health().known {
 			events = empty(f)
 		}
 		w.report(events)
@@ -148,6 +148,10 @@ func (w *Watcher) follow(ctx context.Context, f feed) {
 		}
 		if ctx.Err() != nil {
 			return
+		}
+		if f.health().current && !unserved {
+			f.interrupt()
+			w.handle(Event{Topic: Health})
 		}
 		if !errors.Is(err, errRelist) && f.fail(err) {
 			logr.FromContextOrDiscard(ctx).Info("Cannot read from the API server; what is known stays in use", "cause", err.Error())

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"crypto/rand"
+	"crypto/tls"
 	"fmt"
 	"net"
 	"os"
@@ -114,6 +115,13 @@ func (c *Cluster) Backup() (restore func()) {
 		Must(c.t, os.RemoveAll(c.path("etcd")))
 		Must(c.t, os.CopyFS(c.path("etcd"), os.DirFS(backup)))
 	}
+}
+
+// Certificate returns the API server's, for a test that stands in for another master.
+func (c *Cluster) Certificate() tls.Certificate {
+	pair, err := tls.LoadX509KeyPair(c.path("tls.crt"), c.path("tls.key"))
+	Must(c.t, err)
+	return pair
 }
 
 func (c *Cluster) clientset() *kubernetes.Clientset {

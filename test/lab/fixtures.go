@@ -73,7 +73,7 @@ func ThreeMasters() []string {
 // OpenShift returns the Machine in machine.openshift.io.
 func (m Machine) OpenShift() string {
 	return m.yaml("machine.openshift.io/v1beta1", "openshift-machine-api", "machine.openshift.io/cluster-api-machine-role: master", "",
-		when(m.Hook, "lifecycleHooks: {preDrain: [{name: EtcdQuorumOperator, owner: clusteroperator/etcd}]}"))
+		"lifecycleHooks: {preDrain: ["+when(m.Hook, "{name: EtcdQuorumOperator, owner: clusteroperator/etcd}")+"]}")
 }
 
 // Legacy returns the Machine in cluster.k8s.io.

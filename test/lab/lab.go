@@ -17,7 +17,11 @@ import (
 )
 
 // Patience bounds every wait. It is long because a busy machine must not fail a test.
-const Patience = 90 * time.Second
+// LAB_PATIENCE, such as 10s, makes a broken test fail sooner.
+var Patience = func() time.Duration {
+	patience, _ := time.ParseDuration(os.Getenv("LAB_PATIENCE"))
+	return cmp.Or(patience, 90*time.Second)
+}()
 
 // T is the part of testing.TB that the lab needs, so that the demo and the benchmarks can use it too.
 type T interface {

@@ -38,7 +38,7 @@ type OpenStack struct {
 	env []string
 }
 
-// StartOpenStack starts a cloud with no zones. `sudo test/lab/openstack.sh install` installs what it needs.
+// StartOpenStack starts a cloud with no zones. `sudo hack/debian.sh` installs what it needs.
 func StartOpenStack(t T, options OpenStackOptions) *OpenStack {
 	t.Helper()
 	Tool(t, "designate-manage")

@@ -12,6 +12,19 @@ import (
 	"time"
 )
 
+// A program that was built with -race stops at its first race, and its report fails the test.
+const (
+	haltOnRace = "GORACE=halt_on_error=1 atexit_sleep_ms=0"
+	raceReport = "WARNING: DATA RACE"
+)
+
+func failOnRace(t T, path, output string) {
+	t.Helper()
+	if _, report, found := strings.Cut(output, raceReport); found {
+		t.Fatalf("%s has a data race:%s", filepath.Base(path), report)
+	}
+}
+
 // Process is a running program. It is killed when the test ends, and its log is shown if the test failed.
 type Process struct {
 	t       T
@@ -24,7 +37,7 @@ type Process struct {
 // of the developer's reach it, and no AWS client asks the metadata service.
 func Command(t T, env []string, path string, args ...string) *exec.Cmd {
 	command := exec.Command(path, args...)
-	command.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true"}, env...)
+	command.Env = append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir(), "AWS_EC2_METADATA_DISABLED=true", haltOnRace}, env...)
 	return command
 }
 
@@ -43,6 +56,7 @@ func Start(t T, env []string, path string, args ...string) *Process {
 	}()
 	t.Cleanup(func() {
 		p.Kill()
+		failOnRace(t, path, p.Log())
 		if t.Failed() {
 			lines := strings.Split(p.Log(), "\n")
 			t.Logf("end of the log of %s:\n%s", filepath.Base(path), strings.Join(lines[max(len(lines)-30, 0):], "\n"))
@@ -132,6 +146,7 @@ func Run(t T, command *exec.Cmd, stdin string) Result {
 	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
 		Must(t, err)
 	}
+	failOnRace(t, command.Path, stderr.String())
 	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Code: command.ProcessState.ExitCode()}
 }
 

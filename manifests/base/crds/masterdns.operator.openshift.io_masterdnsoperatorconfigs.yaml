@@ -461,6 +461,11 @@ spec:
                         minimum: 1
                         type: integer
                     type: object
+                    x-kubernetes-validations:
+                    - message: must differ from each other
+                      rule: (!has(self.api) || !has(self.ingress) || self.api != self.ingress)
+                        && (!has(self.api) || !has(self.dns) || self.api != self.dns)
+                        && (!has(self.dns) || !has(self.ingress) || self.dns != self.ingress)
                 type: object
               ownerID:
                 description: |-

@@ -144,9 +144,6 @@ func delegation(w *walk) {
 }
 
 func compareAndSwap(w *walk) {
-	if !w.Zone.Info().Atomic {
-		w.Skip("the zone is not Atomic")
-	}
 	w.reach(w.set("a", record.A, "192.0.2.1"), w.set("gone", record.A, "192.0.2.1"), w.set("bystander", record.A, "192.0.2.1"))
 	old, gone := Read(w, w.Zone, w.name("a"))[0], Read(w, w.Zone, w.name("gone"))[0]
 	now := []record.Set{w.set("a", record.A, "192.0.2.1", "192.0.2.2"), w.set("alias", record.CNAME, "lb.example.net")}

@@ -28,6 +28,9 @@ func Run(t *testing.T, subject Subject) {
 		t.Fatal("the zone needs an ID, and an Apex or Subject.Domain")
 	}
 	for _, test := range cases() {
+		if test.name == "compare-and-swap" && !subject.Zone.Info().Atomic {
+			continue
+		}
 		t.Run(test.name, func(t *testing.T) {
 			w := &walk{T: t, Subject: subject, base: subject.Domain.Child(test.name + ".conformance")}
 			defer w.reach()

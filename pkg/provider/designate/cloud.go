@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"maps"
@@ -94,10 +93,7 @@ func parseSecret(secret provider.Secret, name string) (cloud, error) {
 		return cloud{}, errors.New("the cloud's cacert, cert, key or system_scope cannot be used")
 	}
 	if authority != "" {
-		if parsed.tls.RootCAs, err = x509.SystemCertPool(); err != nil {
-			parsed.tls.RootCAs = x509.NewCertPool()
-		}
-		if !parsed.tls.RootCAs.AppendCertsFromPEM([]byte(authority)) {
+		if parsed.tls, ok = provider.Trusting(parsed.tls, authority); !ok {
 			return cloud{}, errors.New("its key cacert holds no PEM certificate")
 		}
 	}

@@ -17,8 +17,9 @@ import (
 const requestTimeout = 30 * time.Second
 
 // connect logs in, and returns a client that logs in again when its token expires.
-func (c cloud) connect(ctx context.Context) (*gophercloud.ServiceClient, error) {
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, TLSClientConfig: c.tls, ForceAttemptHTTP2: true, IdleConnTimeout: 90 * time.Second}
+func (c cloud) connect(ctx context.Context, egress provider.Egress) (*gophercloud.ServiceClient, error) {
+	transport := &http.Transport{TLSClientConfig: c.tls, ForceAttemptHTTP2: true, IdleConnTimeout: 90 * time.Second}
+	egress.Configure(transport)
 	httpClient := http.Client{Transport: transport, Timeout: requestTimeout}
 	c.auth.AllowReauth = c.auth.TokenID == ""
 	if c.auth.ApplicationCredentialSecret != "" {

@@ -47,7 +47,7 @@ func Open(ctx context.Context, spec v1alpha1.Designate, env provider.Env) (provi
 	env.Calls.Limit(requestsPerSecond, requestBurst)
 	z := &zone{calls: env.Calls, broad: map[string]bool{}}
 	err = env.Calls.Do(ctx, "login", func() (err error) {
-		z.client, err = settings.connect(ctx)
+		z.client, err = settings.connect(ctx, env.Egress)
 		return err
 	})
 	if err != nil {

@@ -48,7 +48,7 @@ func loadConfig(ctx context.Context, spec v1alpha1.Route53, env provider.Env) (a
 	options := []func(*config.LoadOptions) error{
 		config.WithRegion(spec.Region), config.WithDefaultRegion("us-east-1"), config.WithLogger(logging.Nop{}),
 		config.WithRetryer(func() aws.Retryer { return aws.NopRetryer{} }),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(requestTimeout)),
+		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(requestTimeout).WithTransportOptions(env.Egress.Configure)),
 	}
 	if own != (profile{}) {
 		options = append(options, config.WithCredentialsProvider(credentials.NewStaticCredentialsProvider(own.keyID, own.key, own.sessionToken)))

@@ -45,7 +45,7 @@ func Open(ctx context.Context, spec v1alpha1.Webhook, env provider.Env) (provide
 	z := &zone{url: cmp.Or(spec.URL, defaultURL), calls: env.Calls}
 	z.info = provider.Info{ID: "webhook/" + strings.TrimSuffix(z.url, "/") + "/" + string(apex), Apex: apex, MaxChanges: maxChanges}
 	err = z.call(ctx, "open", func() (err error) {
-		z.client, err = webhook.New(ctx, &externaldns.Config{WebhookProviderURL: z.url, WebhookProviderReadTimeout: requestTimeout}, nil)
+		z.client, err = webhook.New(ctx, &externaldns.Config{WebhookProviderURL: through(env.Egress, z.url), WebhookProviderReadTimeout: requestTimeout}, nil)
 		return err
 	})
 	if err != nil {
