@@ -10,7 +10,9 @@ FUZZTIME ?= 10s
 # More flags for hack/release, such as RELEASEFLAGS='-platforms linux/arm64'.
 RELEASEFLAGS ?=
 
+# The release's flags everywhere, so that all targets share one build cache.
 export CGO_ENABLED := 0
+export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 tools := .cache/bin
 release := go run ./hack/release -version '$(VERSION)' -image '$(IMG)' $(RELEASEFLAGS)
 controller-gen := $(tools)/controller-gen paths=./api/... object crd

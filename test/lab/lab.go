@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"sync"
 	"time"
 
@@ -34,11 +33,14 @@ type T interface {
 	TempDir() string
 }
 
-// Root returns the repository's directory.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+// Root returns the repository's directory. It asks go, since -trimpath hides where the source is.
+var Root = sync.OnceValue(func() string {
+	goMod, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		panic(fmt.Sprintf("the lab needs go in PATH: %v", err))
+	}
+	return filepath.Dir(string(goMod))
+})
 
 // Must stops the test on an error.
 func Must(t T, err error) {
