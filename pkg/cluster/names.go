@@ -80,3 +80,12 @@ func IsAPIName(name record.Name) bool {
 	label := name.FirstLabel()
 	return label == "api" || label == "api-int" || strings.HasSuffix(label, "-api")
 }
+
+// SRVOf returns the discovery name of the cluster that a member's name belongs to, under either naming.
+func SRVOf(member record.Name) (record.Name, bool) {
+	domain := member.Parent()
+	if i := strings.LastIndex(member.FirstLabel(), "-etcd-"); i > 0 {
+		domain = domain.Child(member.FirstLabel()[:i])
+	}
+	return domain.Child(srvLabels), IsMemberName(member)
+}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
@@ -22,8 +23,12 @@ func (p *planner) link(steps []Step) {
 		p.protectTargets(&steps[i], byName)
 	}
 	for _, item := range p.Items {
-		if step := byName[item.Name]; item.TargetOf != "" && step.Verdict == Delete && !p.Removed {
-			step.block("the SRV record %s still points at it; take it out of that first", item.TargetOf)
+		pointer := item.TargetOf
+		if srv, isMember := cluster.SRVOf(item.Name); isMember && byName[srv] == nil && slices.Contains(srvHosts(p.Found[srv]), item.Name) {
+			pointer = srv
+		}
+		if step := byName[item.Name]; pointer != "" && step.Verdict == Delete && !p.Removed {
+			step.block("the SRV record %s still points at it; take it out of that first", pointer)
 		}
 	}
 }

@@ -134,6 +134,10 @@ func (item Item) Reads(apex record.Name, thorough bool) []record.Name {
 		return nil
 	}
 	names := []record.Name{item.Name, record.MarkerName(item.Name)}
+	// An SRV set that nothing wants yet, such as the installer's, may still point at a member that is to go.
+	if srv, isMember := cluster.SRVOf(item.Name); isMember && item.Claim == nil {
+		names = append(names, srv)
+	}
 	if thorough {
 		names = append(names, item.externalDNSNames()...)
 		for parent := item.Name.Parent(); apex != "" && parent != apex && parent.In(apex); parent = parent.Parent() {

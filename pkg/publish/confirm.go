@@ -48,8 +48,9 @@ func (q *queue) awaitReceipt(receipt provider.Receipt, name record.Name) {
 	q.pending = append(q.pending, pendingWrite{receipt: receipt, names: []record.Name{name}, at: now})
 }
 
+// waitingFor returns each name once, though a provider may give two writes of it one receipt.
 func (q *queue) waitingFor(write pendingWrite) []record.Name {
-	return slices.DeleteFunc(slices.Clone(write.names), func(name record.Name) bool {
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(write.names))), func(name record.Name) bool {
 		return q.entries[name] == nil || q.entries[name].receipt != write.receipt
 	})
 }
