@@ -146,6 +146,10 @@ type Member struct {
 	// created is when the Machine was created.
 	// +optional
 	Created metav1.Time `json:"created,omitzero"`
+	// countsFrom stands in for created when the Machine took the slot from a newer one that it had stood beside.
+	// Without it, that would look like an etcd restore.
+	// +optional
+	CountsFrom metav1.Time `json:"countsFrom,omitzero"`
 	// addresses are the Machine's, one for each family.
 	// +listType=atomic
 	// +optional
@@ -157,6 +161,14 @@ type Member struct {
 	// since is when the slot became Held or Retired.
 	// +optional
 	Since metav1.Time `json:"since,omitzero"`
+}
+
+// HolderTime returns the time that orders a slot's holders.
+func (m Member) HolderTime() metav1.Time {
+	if m.CountsFrom.IsZero() {
+		return m.Created
+	}
+	return m.CountsFrom
 }
 
 // ControlPlane is what the operator remembers about the members as a whole.

@@ -611,6 +611,7 @@ func (in *MasterDNSOperatorConfigList) DeepCopyObject() runtime.Object {
 func (in *Member) DeepCopyInto(out *Member) {
 	*out = *in
 	in.Created.DeepCopyInto(&out.Created)
+	in.CountsFrom.DeepCopyInto(&out.CountsFrom)
 	if in.Addresses != nil {
 		in, out := &in.Addresses, &out.Addresses
 		*out = make([]string, len(*in))

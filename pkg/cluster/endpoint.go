@@ -210,7 +210,7 @@ func (s *Source) assignRoles(spec v1alpha1.DNSEndpointSpec) {
 	for _, member := range spec.Members {
 		claim, ok := s.Claim(record.FoldName(member.DNSName))
 		if ok && (member.State == v1alpha1.MemberActive || member.State == v1alpha1.MemberHeld) {
-			claim.Holder = record.Holder{Machine: member.Machine, Created: member.Created.UTC()}
+			claim.Holder = record.Holder{Machine: member.Machine, Created: member.HolderTime().UTC()}
 			claim.Held, claim.UID = member.State == v1alpha1.MemberHeld, member.UID
 		}
 	}

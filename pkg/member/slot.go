@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -150,9 +151,25 @@ func (p *pass) rememberedSlot(c *candidate) int {
 func (p *pass) member(c *candidate, slot int, state v1alpha1.MemberState) *v1alpha1.Member {
 	return &v1alpha1.Member{
 		Slot: int32(slot), DNSName: string(p.Settings.Member(slot)), State: state,
-		Machine: c.Name, UID: c.UID, Created: metav1.NewTime(c.Created),
+		Machine: c.Name, UID: c.UID, Created: metav1.NewTime(c.Created), CountsFrom: p.countsFrom(c, slot),
 		Addresses: record.Strings(c.addresses), ExternalAddresses: record.Strings(c.floating),
 	}
+}
+
+// countsFrom lets a Machine follow a newer one in a slot, if the last result listed both. A restore brings back
+// Machines that it does not list.
+func (p *pass) countsFrom(c *candidate, slot int) metav1.Time {
+	listed := slices.ContainsFunc(p.Previous.Members, func(m v1alpha1.Member) bool { return c.is(&m) && m.State != v1alpha1.MemberRetired })
+	for _, last := range p.Previous.Members {
+		switch {
+		case int(last.Slot) != slot || last.State == v1alpha1.MemberWaiting:
+		case c.is(&last):
+			return last.CountsFrom
+		case listed && !c.Created.IsZero() && last.HolderTime().After(c.Created):
+			return metav1.NewTime(last.HolderTime().Add(time.Second))
+		}
+	}
+	return metav1.Time{}
 }
 
 // listMembers writes spec.members: the slots in order, then the Machines that wait, then the retired slots.
@@ -162,8 +179,8 @@ func (p *pass) listMembers() {
 	for _, slot := range slices.Sorted(maps.Keys(p.slots)) {
 		member := p.slots[slot]
 		p.Internal.Members = append(p.Internal.Members, *member)
-		if member.Created.After(plane.Newest.Time) {
-			plane.Newest = member.Created
+		if member.HolderTime().After(plane.Newest.Time) {
+			plane.Newest = member.HolderTime()
 		}
 	}
 	for _, c := range p.candidates {

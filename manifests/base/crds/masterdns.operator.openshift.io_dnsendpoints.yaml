@@ -165,6 +165,12 @@ spec:
                         type: string
                       type: array
                       x-kubernetes-list-type: atomic
+                    countsFrom:
+                      description: |-
+                        countsFrom stands in for created when the Machine took the slot from a newer one that it had stood beside.
+                        Without it, that would look like an etcd restore.
+                      format: date-time
+                      type: string
                     created:
                       description: created is when the Machine was created.
                       format: date-time
