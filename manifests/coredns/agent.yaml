@@ -38,7 +38,12 @@ spec:
       - name: agent
         image: master-dns-operator
         command: [/usr/bin/master-dns-agent]
-        args: ["--listen=:5353", "--state-dir=/var/lib/master-dns", "--metrics-bind-address=:8443", "--health-probe-bind-address=:8081"]
+        args:
+        - --listen=:5353
+        - --state-dir=/var/lib/master-dns
+        - --metrics-bind-address=:8443
+        - --metrics-cert-dir=/etc/master-dns/tls
+        - --health-probe-bind-address=:8081
         ports:
         - {name: dns, containerPort: 5353, protocol: UDP}
         - {name: dns-tcp, containerPort: 5353, protocol: TCP}
@@ -59,8 +64,10 @@ spec:
           capabilities: {drop: [ALL]}
         volumeMounts:
         - {name: state, mountPath: /var/lib/master-dns}
+        - {name: tls, mountPath: /etc/master-dns/tls, readOnly: true}
       volumes:
       - {name: state, emptyDir: {}}
+      - {name: tls, secret: {secretName: master-dns-agent-tls, optional: true}}
 ---
 apiVersion: v1
 kind: Service
@@ -68,6 +75,8 @@ metadata:
   name: master-dns-agent
   namespace: openshift-master-dns
   labels: {app.kubernetes.io/name: master-dns-agent}
+  annotations:
+    service.beta.openshift.io/serving-cert-secret-name: master-dns-agent-tls
 spec:
   selector: {app.kubernetes.io/name: master-dns-agent}
   ports:
