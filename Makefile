@@ -2,11 +2,13 @@
 
 VERSION ?= $(shell hack/version.sh)
 IMG ?= master-dns-operator:$(VERSION)
+# Directories under manifests, such as OVERLAY='aws monitoring'.
 OVERLAY ?= base
 # More flags for go test, such as TESTFLAGS='-run Slot', and the packages to test.
 TESTFLAGS ?=
 PACKAGES ?= ./...
 FUZZTIME ?= 10s
+DIST ?= dist
 # More flags for hack/release, such as RELEASEFLAGS='-platforms linux/arm64'.
 RELEASEFLAGS ?=
 
@@ -14,10 +16,10 @@ RELEASEFLAGS ?=
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
 tools := .cache/bin
-release := go run ./hack/release -version '$(VERSION)' -image '$(IMG)' $(RELEASEFLAGS)
+release := go run ./hack/release -version '$(VERSION)' -image '$(IMG)' -out '$(DIST)' $(RELEASEFLAGS)
 controller-gen := $(tools)/controller-gen paths=./api/... object crd
 
-.PHONY: help demo demo-stop build test test-race fuzz e2e bench lint vet generate verify-generated release image deploy
+.PHONY: help demo demo-stop build test test-race fuzz e2e bench lint vet generate verify-generated release image push deploy
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-18s%s\n", $$1, $$2 }' Makefile
@@ -80,8 +82,10 @@ release: ## Write the plugin's archives, the images and install.yaml into dist
 image: ## Write only the images into dist, for `docker load` or `podman load`
 	$(release) image
 
-deploy: ## Build the image, push it to IMG, and apply OVERLAY to the current cluster
-	$(if $(filter file,$(origin IMG)),$(error say where to push the image: make deploy IMG=registry.example.com/master-dns-operator:dev))
-	@command -v kubectl >/dev/null || hack/tools.sh servers
+push: ## Push one image for all architectures to IMG, and write OVERLAY with its digest to dist/deploy.yaml
+	$(if $(filter file,$(origin IMG)),$(error say where to push the image: make $(MAKECMDGOALS) IMG=registry.example.com/master-dns-operator:dev))
 	$(release) -overlay '$(OVERLAY)' push
-	PATH="$$PATH:$(CURDIR)/$(tools)" kubectl apply --server-side -f dist/deploy.yaml
+
+deploy: push ## Push, and apply that to the current cluster
+	@command -v kubectl >/dev/null || hack/tools.sh servers
+	PATH="$$PATH:$(CURDIR)/$(tools)" kubectl apply --server-side -f '$(DIST)/deploy.yaml'
