@@ -43,7 +43,7 @@ spec:
       - name: operator
         image: master-dns-operator
         command: [/usr/bin/master-dns-operator]
-        args: ["--metrics-bind-address=:8443", "--health-probe-bind-address=:8081"]
+        args: ["--metrics-bind-address=:8443", "--metrics-cert-dir=/etc/master-dns/tls", "--health-probe-bind-address=:8081"]
         ports:
         - {name: metrics, containerPort: 8443}
         - {name: health, containerPort: 8081}
@@ -60,6 +60,11 @@ spec:
           allowPrivilegeEscalation: false
           readOnlyRootFilesystem: true
           capabilities: {drop: [ALL]}
+        volumeMounts:
+        - {name: tls, mountPath: /etc/master-dns/tls, readOnly: true}
+      volumes:
+      # Optional, so that DNS never waits for a certificate.
+      - {name: tls, secret: {secretName: master-dns-operator-tls, optional: true}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
