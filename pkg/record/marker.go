@@ -4,10 +4,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // The marker is a stored format, described in docs/formats.md. Later releases must read what this one writes.
@@ -16,10 +16,6 @@ const (
 	markerLabel         = "_masterdns"
 	wildcardMarkerLabel = "_masterdns-wildcard"
 	markerTTL           = 300
-
-	heritage      = "heritage=external-dns"
-	labelPrefix   = "external-dns/"
-	listSeparator = "+"
 )
 
 // MaxMarkedNameLength is the longest name that leaves room for its marker.
@@ -72,11 +68,12 @@ func MarkerName(name Name) Name {
 
 // MarkedName is the inverse of MarkerName. It reports false for a name that is no marker's.
 func MarkedName(marker Name) (Name, bool) {
-	switch marker.FirstLabel() {
-	case markerLabel:
-		return marker.Parent(), true
-	case wildcardMarkerLabel:
-		return marker.Parent().Child("*"), true
+	switch parent := marker.Parent(); {
+	case parent == "" || parent.IsWildcard():
+	case marker.FirstLabel() == markerLabel:
+		return parent, true
+	case marker.FirstLabel() == wildcardMarkerLabel:
+		return parent.Child("*"), true
 	}
 	return "", false
 }
@@ -87,25 +84,26 @@ func (m Marker) Set(name Name) Set {
 }
 
 // String returns the marker's TXT value, with its keys sorted as external-dns sorts them.
+// Free text is escaped, so that no name can end its label or add another.
 func (m Marker) String() string {
 	labels := map[string]string{
 		"v":        markerVersion + "." + strconv.FormatUint(m.Serial, 10),
-		"owner":    m.Owner,
-		"resource": m.Source,
+		"owner":    url.QueryEscape(m.Owner),
+		"resource": url.QueryEscape(m.Source),
 		"types":    joinTypes(m.Created),
 		"adopted":  joinTypes(m.Adopted),
 	}
 	if m.Revision.Object != "" {
-		labels["rev"] = m.Revision.Object + "@" + strconv.FormatInt(m.Revision.Generation, 10)
+		labels["rev"] = url.QueryEscape(m.Revision.Object) + "@" + strconv.FormatInt(max(m.Revision.Generation, 0), 10)
 	}
 	if m.Holder.Machine != "" || !m.Holder.Created.IsZero() {
-		labels["holder"] = m.Holder.Machine + "@" + strconv.FormatInt(max(m.Holder.Created.Unix(), 0), 10)
+		labels["holder"] = url.QueryEscape(m.Holder.Machine) + "@" + strconv.FormatInt(min(max(m.Holder.Created.Unix(), 0), lastSecond), 10)
 	}
 	if m.Rewound {
 		labels["rewound"] = "1"
 	}
-	if !m.Pin.At.IsZero() {
-		labels["pin"] = strings.Join(m.Pin.Targets.Strings(), listSeparator) + "@" + strconv.FormatInt(m.Pin.At.UnixMilli(), 10)
+	if m.Pin.Stands() || !m.Pin.At.IsZero() {
+		labels["pin"] = strings.Join(m.Pin.Targets.Strings(), listSeparator) + "@" + strconv.FormatInt(max(m.Pin.At.UnixMilli(), 0), 10)
 	}
 	text := heritage
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
@@ -126,23 +124,13 @@ func ParseMarker(text string) (Marker, error) {
 	if version != markerVersion {
 		return Marker{}, fmt.Errorf("it has format version %.8q, and this release reads version %s", version, markerVersion)
 	}
+	r := labelReader{labels: labels}
 	m := Marker{
-		Owner: labels["owner"], Source: labels["resource"], Rewound: labels["rewound"] != "",
-		Created: splitTypes(labels["types"]), Adopted: splitTypes(labels["adopted"]),
+		Owner: r.text(labels["owner"]), Source: r.text(labels["resource"]), Rewound: labels["rewound"] == "1",
+		Created: r.types("types"), Adopted: r.types("adopted"), Revision: r.revision(), Holder: r.holder(), Pin: r.pin(),
 	}
-	var serialErr, revisionErr, pinErr error
-	m.Serial, serialErr = strconv.ParseUint(serial, 10, 64)
-	m.Revision.Object, m.Revision.Generation, revisionErr = cutNumber(labels["rev"])
-	machine, created, holderErr := cutNumber(labels["holder"])
-	if m.Holder.Machine = machine; created > 0 {
-		m.Holder.Created = time.Unix(created, 0).UTC()
-	}
-	targets, pinned, pinTimeErr := cutNumber(labels["pin"])
-	if pinned > 0 {
-		m.Pin.At = time.UnixMilli(pinned).UTC()
-		m.Pin.Targets, pinErr = ParseTargets(splitList(targets))
-	}
-	if errors.Join(serialErr, revisionErr, holderErr, pinTimeErr, pinErr) != nil {
+	var err error
+	if m.Serial, err = strconv.ParseUint(serial, 10, 64); err != nil || r.damaged {
 		return Marker{}, errors.New("it is damaged")
 	}
 	return m, nil
@@ -164,46 +152,6 @@ func ExternalDNSMarkerNames(name Name, kinds []Type) []Name {
 func ExternalDNSOwner(text string) (string, bool) {
 	labels, ok := parseLabels(text)
 	return labels["owner"], ok
-}
-
-// parseLabels reads external-dns's format. Its own parser is not used, because that package links all of client-go.
-func parseLabels(text string) (map[string]string, bool) {
-	tokens := strings.Split(text, ",")
-	if !slices.Contains(tokens, heritage) {
-		return nil, false
-	}
-	labels := make(map[string]string, len(tokens))
-	for _, token := range tokens {
-		if label, ok := strings.CutPrefix(token, labelPrefix); ok {
-			key, value, _ := strings.Cut(label, "=")
-			labels[key] = value
-		}
-	}
-	return labels, true
-}
-
-func cutNumber(text string) (string, int64, error) {
-	if text == "" {
-		return "", 0, nil
-	}
-	before, after, _ := strings.Cut(text, "@")
-	number, err := strconv.ParseInt(after, 10, 64)
-	return before, number, err
-}
-
-func splitList(text string) []string {
-	if text == "" {
-		return nil
-	}
-	return strings.Split(text, listSeparator)
-}
-
-func splitTypes(text string) []Type {
-	var kinds []Type
-	for _, kind := range splitList(text) {
-		kinds = append(kinds, Type(kind))
-	}
-	return kinds
 }
 
 func joinTypes(kinds []Type) string {

@@ -84,6 +84,9 @@ func NewSet(name Name, kind Type, ttl uint32, texts ...string) (Set, error) {
 		if err != nil {
 			return Set{}, err
 		}
+		if kind == TXT && len(QuoteTXT(value)) > maxTXTLength {
+			return Set{}, fmt.Errorf("a TXT value is longer than %d characters, counting its quotes and escapes", maxTXTLength)
+		}
 		set.Values[i] = value
 	}
 	set.Values = sortedSet(set.Values)

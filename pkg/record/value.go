@@ -10,8 +10,8 @@ import (
 const (
 	// noHost is the SRV or MX target that says "there is no such service".
 	noHost = "."
-	// maxTXTLength keeps a value, with its quotes, inside Route53's 4,000 characters.
-	maxTXTLength = 3900
+	// maxTXTLength is Route53's limit on a value, with its quotes and escapes.
+	maxTXTLength = 4000
 	// txtChunk is the longest string that Designate takes: it counts the quotes towards 255.
 	txtChunk = 253
 )
@@ -34,7 +34,7 @@ func ParseValue(kind Type, text string) (string, error) {
 	case SRV:
 		return parseNumbersAndHost(text, 3, "<priority> <weight> <port> <host>")
 	case TXT:
-		return parseTXT(text)
+		return parseTXT(text), nil
 	default:
 		return "", fmt.Errorf("record type %q is not supported", kind)
 	}
@@ -96,14 +96,11 @@ func parseNumbersAndHost(text string, numbers int, form string) (string, error) 
 }
 
 // parseTXT reads quoted strings as a zone file has them. Anything else is the text itself.
-func parseTXT(text string) (string, error) {
+func parseTXT(text string) string {
 	if bare, ok := unquote(strings.TrimSpace(text)); ok {
-		text = bare
+		return bare
 	}
-	if len(text) > maxTXTLength {
-		return "", fmt.Errorf("a TXT value is longer than %d bytes", maxTXTLength)
-	}
-	return text, nil
+	return text
 }
 
 func unquote(text string) (string, bool) {

@@ -16,6 +16,7 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/provider/conformance"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/test/route53model"
+	"github.com/master-dns/master-dns-operator/test/seeded"
 )
 
 func TestReadsDoNotGrowWithTheZone(t *testing.T) {
@@ -55,7 +56,7 @@ func TestReadFindsExactlyWhatIsThere(t *testing.T) {
 			return record.Name(strings.Join(labels, ".") + ".example.test")
 		})
 		names := rapid.SliceOfNDistinct(name, 0, 20, rapid.ID)
-		rapid.Check(t, func(r *rapid.T) {
+		seeded.Check(t, func(r *rapid.T) {
 			stored, asked := names.Draw(r, "stored"), names.Draw(r, "asked")
 			var want, got []string
 			for _, name := range stored {
@@ -91,7 +92,7 @@ func FuzzTXTSurvivesEscaping(f *testing.F) {
 	f.Add("caf\xc3\xa9 \\101 \"x\" \\")
 	f.Fuzz(func(t *testing.T, text string) {
 		want := record.Set{Name: "a.test", Type: record.TXT, Values: []string{text}}
-		if got := decode(*encode(want)); len(text) < 3900 && !got.Satisfies(want) {
+		if got := decode(*encode(want)); !got.Satisfies(want) {
 			t.Errorf("%q came back as %q", text, got.Values)
 		}
 		decodeName(aws.String(text))
