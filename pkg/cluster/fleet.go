@@ -8,7 +8,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
-	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
 // Fleet selects the Cluster API clusters whose names are published.
@@ -67,7 +66,7 @@ func (s Settings) ForFleetCluster(ref Ref) (Settings, error) {
 		return Settings{}, fmt.Errorf("cluster %s gets no names: its name is not one DNS label of up to 63 characters; rename it", ref)
 	case names.Base == s.Domain() || names.Base == s.API() || isMember:
 		return Settings{}, fmt.Errorf("cluster %s gets no names: %s is the management cluster's own; use another namespace", ref, names.Base)
-	case len(names.SRV()) > record.MaxMarkedNameLength:
+	case names.checkLength() != nil:
 		return Settings{}, fmt.Errorf("cluster %s gets no names: %s is too long; use a shorter name", ref, names.SRV())
 	}
 	return Settings{Names: names, State: s.State, OwnerID: s.OwnerID, TTL: s.TTL, PublishAPI: true}, nil

@@ -54,7 +54,7 @@ type Machine struct {
 	Deleting   bool
 	// EtcdHook is true while a deletion hook keeps the Machine's etcd member alive.
 	EtcdHook bool
-	// Unready is the Machine's own report that its Node is not Ready, for clusters whose Nodes we cannot see.
+	// Unready says that the Node is not Ready, where Node cannot: it has gone, or only the Machine reports on it.
 	Unready  bool
 	NodeName string
 	// Node is set when the Machine's Node is known.

@@ -64,6 +64,16 @@ func (n Names) APIInt() (record.Name, bool) {
 // Ingress returns the wildcard for routes.
 func (n Names) Ingress() record.Name { return n.Domain().Child("*.apps") }
 
+// checkLength tries the name that is longest, and the one with the longest label.
+func (n Names) checkLength() error {
+	for _, name := range []record.Name{n.SRV(), n.Member(MaxSlot)} {
+		if _, err := parseOwnedName(string(name)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // SRVValue returns a member's entry in the SRV set.
 func SRVValue(member record.Name) string { return "0 10 2380 " + string(member) }
 
@@ -72,7 +82,8 @@ func IsSRVName(name record.Name) bool { return strings.HasPrefix(string(name), s
 
 // IsMemberName reports whether name has the shape of a member's, under either naming and any domain.
 func IsMemberName(name record.Name) bool {
-	return strings.HasSuffix("-"+strings.TrimRight(name.FirstLabel(), "0123456789"), "-etcd-")
+	stem := strings.TrimRight(name.FirstLabel(), "0123456789")
+	return stem != name.FirstLabel() && strings.HasSuffix("-"+stem, "-etcd-")
 }
 
 // IsAPIName reports whether name has the shape of an API name, under either naming and any domain.

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -39,6 +40,8 @@ func checkProvider(p v1alpha1.Provider, earlier []v1alpha1.Provider) error {
 		return fmt.Errorf("name: %q is used twice", p.Name)
 	case p.Kind() == "":
 		return fmt.Errorf("%s: set exactly one of route53, designate, rfc2136, webhook, externalDNS and coreDNS", p.Name)
+	case p.CoreDNS != nil && p.View == v1alpha1.External:
+		return errors.New("view: coreDNS serves only the Internal view")
 	}
 	return oneOf("view", p.View, v1alpha1.Internal, v1alpha1.External)
 }

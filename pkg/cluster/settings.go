@@ -95,6 +95,9 @@ func (s *Settings) resolveNames(spec v1alpha1.ConfigSpec, found v1alpha1.Discove
 	if s.Base, err = record.ParseHost(base); err != nil {
 		return fmt.Errorf("spec.baseDomain: %w", err)
 	}
+	if err := s.checkLength(); err != nil {
+		return fmt.Errorf("spec.clusterName and spec.baseDomain are too long: %w", err)
+	}
 	return nil
 }
 
@@ -155,6 +158,9 @@ func (s *Settings) check(spec v1alpha1.ConfigSpec) error {
 	}
 	if s.TTL < 1 || s.TTL > 86400 {
 		errs = append(errs, errors.New("spec.ttlSeconds: must be between 1 and 86400"))
+	}
+	if s.MaxDeletedPercent < 1 || s.MaxDeletedPercent > 100 {
+		errs = append(errs, errors.New("spec.maxDeletedPercent: must be between 1 and 100"))
 	}
 	return errors.Join(errs...)
 }
