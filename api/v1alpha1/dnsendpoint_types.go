@@ -158,6 +158,11 @@ type Member struct {
 	// +listType=atomic
 	// +optional
 	ExternalAddresses []string `json:"externalAddresses,omitempty"`
+	// staleAddresses are those that the Machine listed after its Ready Node had left them.
+	// They stay out of DNS while the Node is not Ready.
+	// +listType=atomic
+	// +optional
+	StaleAddresses []string `json:"staleAddresses,omitempty"`
 	// since is when the slot became Held or Retired.
 	// +optional
 	Since metav1.Time `json:"since,omitzero"`

@@ -182,8 +182,15 @@ type Webhook struct {
 	Zone DomainName `json:"zone"`
 }
 
-// ExternalDNS has no settings.
-type ExternalDNS struct{}
+// ExternalDNS is a DNSEndpoint that a running external-dns reads.
+type ExternalDNS struct {
+	// namespace is where that DNSEndpoint is kept. The default is the operator's own, which an uninstall deletes;
+	// an external-dns with --policy=sync then deletes the records. Name another to prevent that.
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	// +optional
+	Namespace string `json:"namespace,omitempty"`
+}
 
 // CoreDNS has no settings.
 type CoreDNS struct{}

@@ -622,6 +622,11 @@ func (in *Member) DeepCopyInto(out *Member) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.StaleAddresses != nil {
+		in, out := &in.StaleAddresses, &out.StaleAddresses
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	in.Since.DeepCopyInto(&out.Since)
 }
 

@@ -34,7 +34,7 @@ func (p *pass) isHealthy(c *candidate) bool {
 	if c.Node != nil {
 		nodeServes = c.Node.Ready && !c.Node.Cordoned && !c.Node.Deleting
 	}
-	return running && !c.Deleting && nodeServes && !overlap(c.addresses, p.Failing)
+	return c.live && running && !c.Deleting && nodeServes && !overlap(c.addresses, p.Failing)
 }
 
 func overlap(a, b []netip.Addr) bool {

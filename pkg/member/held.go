@@ -3,6 +3,7 @@ package member
 import (
 	"cmp"
 	"maps"
+	"net/netip"
 	"slices"
 	"time"
 
@@ -16,6 +17,8 @@ import (
 const (
 	// holdFor is how long a slot with no holder keeps its record while most slots are live.
 	holdFor = 24 * time.Hour
+	// surgeFor is how long a replacement may leave a control plane one member too large.
+	surgeFor = 24 * time.Hour
 	// listRetiredFor is how long a retired slot stays in spec.members, for a provider that was away.
 	listRetiredFor = 24 * time.Hour
 )
@@ -42,7 +45,10 @@ func (p *pass) hold() {
 		p.recheck(expiry)
 		p.slots[int(member.Slot)] = member
 	}
-	p.Internal.ControlPlane.Size = int32(cmp.Or(p.Replicas, size))
+	if p.Replicas > 0 {
+		size = p.Replicas
+	}
+	p.Internal.ControlPlane.Size = int32(size)
 }
 
 func (p *pass) findHeld() []*v1alpha1.Member {
@@ -50,8 +56,14 @@ func (p *pass) findHeld() []*v1alpha1.Member {
 	for slot, member := range p.before {
 		empty[slot] = *member
 	}
-	for _, c := range p.candidates {
+	var taken []netip.Addr
+	// Newest first, since of two dead Machines the later one had the slot last.
+	for _, c := range slices.Backward(p.candidates) {
 		if c.live {
+			taken = append(taken, c.addresses...)
+			if c.seated {
+				delete(empty, previousSlot(c))
+			}
 			continue
 		}
 		// A member that was already dead when we first looked has a name too: etcd still counts it.
@@ -62,28 +74,24 @@ func (p *pass) findHeld() []*v1alpha1.Member {
 			empty[slot] = *member
 		}
 	}
-	var taken []string
-	for _, member := range p.slots {
-		taken = append(taken, member.Addresses...)
-	}
 	var held []*v1alpha1.Member
 	for _, slot := range slices.Sorted(maps.Keys(empty)) {
 		member := empty[slot]
-		member.Addresses = record.Strings(without(record.ParseAddresses(member.Addresses), record.ParseAddresses(taken)))
-		if p.slots[slot] != nil || len(member.Addresses) == 0 {
+		addresses := without(record.ParseAddresses(member.Addresses), taken)
+		if member.Addresses = record.Strings(addresses); p.slots[slot] != nil || len(addresses) == 0 {
 			continue
 		}
 		if member.Since.IsZero() {
 			member.Since = p.now()
 		}
 		member.State, member.DNSName = v1alpha1.MemberHeld, string(p.Settings.Member(slot))
-		held, taken = append(held, &member), append(taken, member.Addresses...)
+		held, taken = append(held, &member), append(taken, addresses...)
 	}
 	return held
 }
 
 // size returns how many members the control plane is meant to have. With no replicas to read, it is the size
-// that the control plane last settled at: etcd clusters are odd, so a fourth or sixth member is a replacement's surge.
+// that the control plane last settled at: most etcd clusters are odd, so a fourth or sixth member is at first taken for a surge.
 func (p *pass) size(live, held int) int {
 	if p.Replicas > 0 {
 		return p.Replicas
@@ -94,10 +102,22 @@ func (p *pass) size(live, held int) int {
 	} else if held > 0 || slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.seated && c.Deleting }) {
 		return size
 	}
-	if count > 3 && count%2 == 0 {
+	if count > 3 && count%2 == 0 && (held > 0 || p.maySurge()) {
 		count--
 	}
 	return max(size, count)
+}
+
+// maySurge reports whether some member is new enough to be a replacement that is still under way.
+func (p *pass) maySurge() bool {
+	var newest time.Time
+	for _, member := range p.slots {
+		if member.Created.After(newest) {
+			newest = member.Created.Time
+		}
+	}
+	p.recheck(newest.Add(surgeFor))
+	return p.Now.Before(newest.Add(surgeFor))
 }
 
 func (p *pass) listRetired() {
@@ -110,7 +130,7 @@ func (p *pass) listRetired() {
 	for _, slot := range slices.Sorted(maps.Keys(p.before)) {
 		if member := *p.before[slot]; p.slots[slot] == nil {
 			member.State, member.Since, member.DNSName = v1alpha1.MemberRetired, p.now(), string(p.Settings.Member(slot))
-			member.Addresses, member.ExternalAddresses = nil, nil
+			member.Addresses, member.ExternalAddresses, member.StaleAddresses = nil, nil, nil
 			retired = append(retired, member)
 		}
 	}

@@ -5,6 +5,7 @@ package member
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"net/netip"
 	"slices"
 	"time"
@@ -12,6 +13,9 @@ import (
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
 )
+
+// maxMachines keeps the API's round robin, with the bootstrap node in it, within what a DNSEndpoint can hold.
+const maxMachines = v1alpha1.MaxTargets - 2
 
 // Input is all that is known of one control plane.
 type Input struct {
@@ -52,9 +56,10 @@ type Result struct {
 type candidate struct {
 	cluster.Machine
 	live bool
-	// previous is the slot that this very Machine held.
-	previous            *v1alpha1.Member
-	usable              []netip.Addr
+	// previous is the slot that this very Machine held. last is that, or its entry while it waited for one.
+	previous, last *v1alpha1.Member
+	// usable are what it may be published at, kept what stays published unlisted, and stale what its Node has left.
+	usable, kept, stale []netip.Addr
 	addresses, floating []netip.Addr
 	// slot is the one that it wants, or noSlot; seated says that it has it.
 	slot   int
@@ -69,6 +74,8 @@ type pass struct {
 	candidates []*candidate
 	// before has the previous holder of each slot, and slots the new one.
 	before, slots map[int]*v1alpha1.Member
+	// private has the addresses that are known to be internal.
+	private map[netip.Addr]bool
 }
 
 // Decide applies the rules for addresses, slots and health.
@@ -76,7 +83,7 @@ func Decide(in Input) Result {
 	p := &pass{Input: in, slots: map[int]*v1alpha1.Member{}}
 	p.recall()
 	for _, machine := range in.Machines {
-		p.candidates = append(p.candidates, p.newCandidate(machine))
+		p.candidates = append(p.candidates, &candidate{Machine: machine, live: p.isLive(machine)})
 	}
 	slices.SortFunc(p.candidates, func(a, b *candidate) int {
 		return cmp.Or(trueFirst(a.live, b.live), a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
@@ -84,20 +91,33 @@ func Decide(in Input) Result {
 	if len(p.candidates) == 0 {
 		p.notef("no control-plane Machines or Nodes were found; any member records stay as they are")
 	}
+	if len(p.candidates) > maxMachines {
+		p.notef("there are %d control-plane Machines, and only the oldest %d count; delete the rest", len(p.candidates), maxMachines)
+		p.candidates = p.candidates[:maxMachines]
+	}
+	p.recognise()
 	p.chooseAddresses()
+	p.findFloating()
 	p.assignSlots()
 	p.writeRecords()
 	return p.Result
 }
 
-func (p *pass) newCandidate(machine cluster.Machine) *candidate {
-	c := &candidate{Machine: machine, live: p.isLive(machine)}
-	for _, member := range p.before {
-		if c.is(member) {
-			c.previous = member
+// recognise pairs each previous slot with at most one Machine, and each Machine with at most one slot.
+func (p *pass) recognise() {
+	for _, member := range slices.SortedFunc(maps.Values(p.before), func(a, b *v1alpha1.Member) int {
+		return cmp.Or(trueFirst(a.State == v1alpha1.MemberActive, b.State == v1alpha1.MemberActive), cmp.Compare(a.Slot, b.Slot))
+	}) {
+		if i := slices.IndexFunc(p.candidates, func(c *candidate) bool { return c.previous == nil && c.is(member) }); i >= 0 {
+			p.candidates[i].previous = member
 		}
 	}
-	return c
+	for _, c := range p.candidates {
+		c.last = c.previous
+		if i := slices.IndexFunc(p.Previous.Members, func(m v1alpha1.Member) bool { return m.State == v1alpha1.MemberWaiting && c.is(&m) }); i >= 0 {
+			c.last = cmp.Or(c.previous, &p.Previous.Members[i])
+		}
+	}
 }
 
 // is reports whether member is this very Machine. One that was typed into a file has no UID, and its name decides.

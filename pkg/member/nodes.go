@@ -22,7 +22,7 @@ func NodeRecords(s cluster.Settings, nodes []cluster.Node, previous v1alpha1.DNS
 		return previous, []string{"no Nodes were found; any node records stay as they are"}
 	}
 	published := cluster.ParseSource(&v1alpha1.DNSEndpoint{Spec: previous}, s.TTL)
-	vips := append(s.VIPs(), record.ParseAddresses([]string{s.Platform.ControlPlaneEndpoint})...)
+	vips, endpoints := s.VIPs(), record.ParseAddresses([]string{s.Platform.ControlPlaneEndpoint})
 	holders := make(map[record.Name]string, len(nodes))
 	var sets []record.Set
 	var notes []string
@@ -44,6 +44,7 @@ func NodeRecords(s cluster.Settings, nodes []cluster.Node, previous v1alpha1.DNS
 			last = record.AddressesOf(claim.Sets)
 		}
 		usable, _ := usableAddresses(s, append(slices.Clip(vips), node.VIP), node.Addresses)
+		usable = withoutEndpoints(usable, endpoints, last)
 		addresses := onePerFamily(within(last, usable), usable)
 		if len(addresses) == 0 {
 			notes, addresses = append(notes, fmt.Sprintf("Node %s has no usable address; any record of it stays", node.Name)), last

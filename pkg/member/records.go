@@ -61,23 +61,14 @@ func (p *pass) apiSets(name record.Name, targets record.Targets) []record.Set {
 	}
 	last := p.lastSets(p.Previous, name)
 	addresses := p.roundRobin(record.AddressesOf(last), func(c *candidate) []netip.Addr { return c.addresses })
+	if len(p.Settings.Bootstrap) > 0 && !slices.ContainsFunc(p.candidates, p.isHealthy) {
+		// The bootstrap node serves meanwhile, so no master needs to join before it is healthy.
+		addresses = within(addresses, record.AddressesOf(last))
+	}
 	if len(addresses)+len(p.Settings.Bootstrap) == 0 {
 		return last
 	}
 	return record.AddressSets(name, p.Settings.TTL, append(addresses, p.Settings.Bootstrap...))
-}
-
-func (p *pass) externalAPISets() []record.Set {
-	name := p.Settings.API()
-	if !p.Settings.ExternalAPI.IsEmpty() {
-		return p.Settings.ExternalAPI.Sets(name, p.Settings.TTL)
-	}
-	p.External.ControlPlane.Newest = p.Internal.ControlPlane.Newest
-	last := p.lastSets(p.PreviousExternal, name)
-	if !slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.live && len(c.addresses)+len(c.floating) > 0 }) {
-		return last
-	}
-	return record.AddressSets(name, p.Settings.TTL, p.roundRobin(record.AddressesOf(last), func(c *candidate) []netip.Addr { return c.floating }))
 }
 
 // roundRobin returns the healthy masters' addresses. When none is healthy, it returns the last answers that are
@@ -89,7 +80,7 @@ func (p *pass) roundRobin(last []netip.Addr, of func(*candidate) []netip.Addr) [
 		if c.live {
 			live = append(live, of(c)...)
 		}
-		if c.live && p.isHealthy(c) {
+		if p.isHealthy(c) {
 			healthy = append(healthy, of(c)...)
 		}
 	}

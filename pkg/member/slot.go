@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"maps"
 	"net/netip"
 	"slices"
@@ -21,7 +22,7 @@ const noSlot = -1
 func (p *pass) recall() {
 	p.before = map[int]*v1alpha1.Member{}
 	for _, member := range p.Previous.Members {
-		if member.State == v1alpha1.MemberActive || member.State == v1alpha1.MemberHeld {
+		if (member.State == v1alpha1.MemberActive || member.State == v1alpha1.MemberHeld) && member.Slot >= 0 && member.Slot <= cluster.MaxSlot {
 			p.before[int(member.Slot)] = &member
 		}
 	}
@@ -47,26 +48,50 @@ func (p *pass) assignSlots() {
 			p.NeedsZone = p.NeedsZone || len(p.before) == 0 && p.Zone == nil && len(c.addresses) > 0
 		}
 	}
+	p.Internal.ControlPlane.Source, p.Internal.ControlPlane.Newest = p.Group.String(), p.Previous.ControlPlane.Newest
 	if p.NeedsZone {
-		p.Internal.ControlPlane.Source = p.Group.String()
 		return
 	}
+	p.seatHolders()
 	// Each round seats live Machines that have an address, oldest first, in slots that no earlier round filled.
 	for _, choose := range []func(*candidate) int{
-		func(c *candidate) int { return only(c.previous != nil && int(c.previous.Slot) == c.slot, c.slot) },
 		func(c *candidate) int { return only(c.stated, c.slot) },
 		func(c *candidate) int { return c.slot },
-		previousSlot,
 		func(c *candidate) int { return only(!c.stated, p.lowestFreeSlot()) },
 	} {
 		for _, c := range p.candidates {
-			if slot := choose(c); c.live && !c.seated && len(c.addresses) > 0 && slot != noSlot && p.slots[slot] == nil {
-				c.seated, p.slots[slot] = true, p.member(c, slot, v1alpha1.MemberActive)
+			if c.canSit() && !c.seated {
+				p.seat(c, choose(c))
 			}
 		}
 	}
 	p.hold()
 	p.listMembers()
+}
+
+// seatHolders seats the Machines that had a slot. One that wants another moves only if that one is free or is being
+// left too. Otherwise it stays, which may in turn stop a move to its own slot.
+func (p *pass) seatHolders() {
+	holders := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool { return !c.canSit() || c.previous == nil })
+	for {
+		clear(p.slots)
+		slices.SortStableFunc(holders, func(a, b *candidate) int { return trueFirst(a.slot == previousSlot(a), b.slot == previousSlot(b)) })
+		i := slices.IndexFunc(holders, func(c *candidate) bool { return !p.seat(c, c.slot) })
+		if i < 0 {
+			return
+		}
+		p.noteWait(holders[i])
+		holders[i].slot = previousSlot(holders[i])
+	}
+}
+
+func (c *candidate) canSit() bool { return c.live && len(c.addresses) > 0 }
+
+func (p *pass) seat(c *candidate, slot int) bool {
+	if c.seated = slot != noSlot && p.slots[slot] == nil; c.seated {
+		p.slots[slot] = p.member(c, slot, v1alpha1.MemberActive)
+	}
+	return c.seated
 }
 
 func only(condition bool, slot int) int {
@@ -76,7 +101,6 @@ func only(condition bool, slot int) int {
 	return noSlot
 }
 
-// previousSlot lets a Machine that cannot yet move to a new slot stay where it is.
 func previousSlot(c *candidate) int {
 	if c.previous == nil {
 		return noSlot
@@ -87,7 +111,8 @@ func previousSlot(c *candidate) int {
 func (p *pass) lowestFreeSlot() int {
 	for slot := range cluster.MaxSlot + 1 {
 		// A Machine that states its slot keeps it free while it waits for an address.
-		if p.slots[slot] == nil && !slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.live && !c.seated && c.slot == slot }) {
+		free := p.slots[slot] == nil || p.slots[slot].State == v1alpha1.MemberHeld
+		if free && !slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.live && !c.seated && c.slot == slot }) {
 			return slot
 		}
 	}
@@ -96,16 +121,22 @@ func (p *pass) lowestFreeSlot() int {
 
 // statedSlot returns the slot that a Machine's annotation or name gives.
 func (p *pass) statedSlot(c *candidate) (int, bool) {
-	if c.Index != "" {
-		if slot, ok := parseSlot(strings.TrimSpace(c.Index)); ok {
+	if index := cmp.Or(c.Index, cmp.Or(c.Node, &cluster.Node{}).Index); index != "" {
+		if slot, ok := parseSlot(strings.TrimSpace(index)); ok {
 			return slot, true
 		}
-		p.notef("%s: ignored %s=%.20q; it must be a number from 0 to %d", c.label(), v1alpha1.IndexAnnotation, c.Index, cluster.MaxSlot)
+		p.notef("%s: ignored %s=%.20q; it must be a number from 0 to %d", c.label(), v1alpha1.IndexAnnotation, index, cluster.MaxSlot)
 	}
 	host, _, _ := strings.Cut(c.Name, ".")
 	parts := strings.Split(host, "-")
 	slot, ok := parseSlot(parts[len(parts)-1])
-	return slot, ok && len(parts) > 1 && !endsInAddress(parts, c.usable)
+	if !ok || len(parts) < 2 {
+		return noSlot, false
+	}
+	// A name such as host-2-26 stays the tail of an address when the Machine no longer has that address.
+	_, err := strconv.ParseUint(parts[len(parts)-2], 10, 8)
+	wasTail := err == nil && c.last != nil && int(c.last.Slot) != slot
+	return slot, !wasTail && !endsInAddress(parts, slices.Concat(c.listed(), c.published()))
 }
 
 func parseSlot(text string) (int, bool) {
@@ -149,11 +180,15 @@ func (p *pass) rememberedSlot(c *candidate) int {
 }
 
 func (p *pass) member(c *candidate, slot int, state v1alpha1.MemberState) *v1alpha1.Member {
-	return &v1alpha1.Member{
+	member := &v1alpha1.Member{
 		Slot: int32(slot), DNSName: string(p.Settings.Member(slot)), State: state,
-		Machine: c.Name, UID: c.UID, Created: metav1.NewTime(c.Created), CountsFrom: p.countsFrom(c, slot),
-		Addresses: record.Strings(c.addresses), ExternalAddresses: record.Strings(c.floating),
+		Machine: c.Name, UID: c.UID, Created: metav1.NewTime(c.Created),
+		Addresses: record.Strings(c.addresses), ExternalAddresses: record.Strings(c.floating), StaleAddresses: record.Strings(c.stale),
 	}
+	if state != v1alpha1.MemberWaiting {
+		member.CountsFrom = p.countsFrom(c, slot)
+	}
+	return member
 }
 
 // countsFrom lets a Machine follow a newer one in a slot, if the last result listed both. A restore brings back
@@ -175,7 +210,6 @@ func (p *pass) countsFrom(c *candidate, slot int) metav1.Time {
 // listMembers writes spec.members: the slots in order, then the Machines that wait, then the retired slots.
 func (p *pass) listMembers() {
 	plane := &p.Internal.ControlPlane
-	plane.Source, plane.Newest = p.Group.String(), p.Previous.ControlPlane.Newest
 	for _, slot := range slices.Sorted(maps.Keys(p.slots)) {
 		member := p.slots[slot]
 		p.Internal.Members = append(p.Internal.Members, *member)
@@ -183,10 +217,12 @@ func (p *pass) listMembers() {
 			plane.Newest = member.HolderTime()
 		}
 	}
-	for _, c := range p.candidates {
-		if c.live && !c.seated && len(p.Internal.Members) <= 2*cluster.MaxSlot {
-			p.wait(c)
-		}
+	waiting := slices.DeleteFunc(slices.Clone(p.candidates), func(c *candidate) bool { return !c.live || c.seated })
+	for _, c := range waiting {
+		c.slot = only(c.stated, c.slot)
+	}
+	for _, c := range waiting {
+		p.wait(c)
 	}
 	p.listRetired()
 }
@@ -195,11 +231,15 @@ func (p *pass) wait(c *candidate) {
 	if c.slot == noSlot {
 		c.slot = max(p.lowestFreeSlot(), 0)
 	}
+	p.noteWait(c)
+	p.Internal.Members = append(p.Internal.Members, *p.member(c, c.slot, v1alpha1.MemberWaiting))
+}
+
+func (p *pass) noteWait(c *candidate) {
 	name := p.Settings.Member(c.slot).FirstLabel()
 	if holder := p.slots[c.slot]; holder != nil && len(c.addresses) > 0 {
 		p.notef("%s waits for %s, which %s still holds", c.label(), name, holder.Machine)
 	} else {
 		p.notef("%s waits for an address of its own to take %s", c.label(), name)
 	}
-	p.Internal.Members = append(p.Internal.Members, *p.member(c, c.slot, v1alpha1.MemberWaiting))
 }

@@ -24,11 +24,7 @@ func (s *State) OwnControlPlane(settings cluster.Settings, previous string) (clu
 	}
 	plane := s.ControlPlane(group)
 	plane.Endpoints = append(plane.Endpoints, record.ParseAddresses([]string{settings.Platform.ControlPlaneEndpoint})...)
-	for i := range plane.Machines {
-		if n := slices.IndexFunc(nodes, func(node cluster.Node) bool { return isNodeOf(node, plane.Machines[i]) }); n >= 0 {
-			plane.Machines[i].Node = &nodes[n]
-		}
-	}
+	joinNodes(plane.Machines, nodes)
 	if group.API == cluster.NodeAPI {
 		for _, node := range nodes {
 			plane.Machines = append(plane.Machines, cluster.Machine{
@@ -38,6 +34,23 @@ func (s *State) OwnControlPlane(settings cluster.Settings, previous string) (clu
 		}
 	}
 	return plane, nil
+}
+
+func joinNodes(machines []cluster.Machine, nodes []cluster.Node) {
+	for i := range machines {
+		if n := slices.IndexFunc(nodes, func(node cluster.Node) bool { return isNodeOf(node, machines[i]) }); n >= 0 {
+			machines[i].Node = &nodes[n]
+		}
+	}
+	if !slices.ContainsFunc(machines, func(m cluster.Machine) bool { return m.Node != nil }) {
+		return
+	}
+	// The others' Nodes can be seen, so this one's has been deleted, as fencing does to a dead host's.
+	for i, machine := range machines {
+		if machine.NodeName != "" && !slices.ContainsFunc(nodes, func(node cluster.Node) bool { return node.Name == machine.NodeName }) {
+			machines[i].Unready = true
+		}
+	}
 }
 
 // isNodeOf joins by nodeRef. A Node's own claim counts only with the same providerID: after a Machine is replaced
@@ -108,26 +121,35 @@ func (s *State) ownGroup(settings cluster.Settings, previous string, nodes []clu
 
 // ownClusterAPIGroups returns the clusters whose Machines are our Nodes, or else those that bear our name.
 func (s *State) ownClusterAPIGroups(settings cluster.Settings, last cluster.Group, nodes []cluster.Node) []cluster.Group {
-	groups := map[cluster.Group]bool{}
 	allowed := func(group cluster.Group) bool {
 		return settings.ClusterNamespace == "" || settings.ClusterNamespace == group.Namespace
 	}
+	matches := map[cluster.Group]int{}
 	for _, node := range nodes {
+		counted := map[cluster.Group]bool{}
 		for _, machine := range s.lookupMachines("node " + node.Name) {
-			if allowed(machine.Group) && isNodeOf(node, machine) && (node.ProviderID != "" && machine.ProviderID != "" || sharesAddress(node, machine)) {
-				groups[machine.Group] = true
+			// Cluster API finds a Machine's Node by its providerID. Names and private addresses repeat between clusters.
+			same := node.ProviderID == machine.ProviderID && (node.ProviderID != "" || sharesAddress(node, machine))
+			if same && allowed(machine.Group) && !counted[machine.Group] {
+				counted[machine.Group] = true
+				matches[machine.Group]++
 			}
 		}
 	}
-	if len(groups) > 0 {
-		return slices.Collect(maps.Keys(groups))
+	// One Node that happens to match does not hand our names to a tenant.
+	maps.DeleteFunc(matches, func(group cluster.Group, count int) bool {
+		return settings.Fleet != nil && group != last && 2*count <= len(nodes)
+	})
+	if len(matches) > 0 {
+		return slices.Collect(maps.Keys(matches))
 	}
+	groups := map[cluster.Group]bool{}
 	for _, machine := range s.lookupMachines("cluster " + settings.Cluster) {
-		// Anyone may name a cluster as ours is named. Where we can see our own Nodes, or already have
-		// another source, the name alone is not enough.
-		trusted := machine.Group == last || settings.ClusterNamespace != "" ||
-			len(nodes) == 0 && (last.API == "" || last.API == cluster.NodeAPI && settings.Fleet == nil) ||
-			slices.ContainsFunc(nodes, func(node cluster.Node) bool { return node.Name == machine.NodeName && settings.Fleet == nil })
+		// Anyone may name a cluster as ours is named. Where there are tenants, or we can see our own Nodes,
+		// or already have another source, the name alone is not enough.
+		plausible := len(nodes) == 0 && (last.API == "" || last.API == cluster.NodeAPI) ||
+			slices.ContainsFunc(nodes, func(node cluster.Node) bool { return node.Name == machine.NodeName })
+		trusted := machine.Group == last || settings.ClusterNamespace != "" || plausible && settings.Fleet == nil
 		if trusted && allowed(machine.Group) {
 			groups[machine.Group] = true
 		}

@@ -162,11 +162,11 @@ func discoverNames(found *v1alpha1.Discovered, domain record.Name, apiServerURL 
 	case isFlat && host.Parent() == domain:
 		// In 2018 the DNS object had the base domain itself.
 		found.ClusterName, found.BaseDomain, found.Naming = flatName, string(domain), v1alpha1.Flat
-	case host == domain.Child("api"):
-		found.Naming = v1alpha1.Subdomain
-		fallthrough
 	case host != "" || found.BaseDomain == "":
 		found.ClusterName, found.BaseDomain = domain.FirstLabel(), string(domain.Parent())
+	}
+	if host == record.FoldName("api."+found.ClusterName+"."+found.BaseDomain) {
+		found.Naming = v1alpha1.Subdomain
 	}
 }
 

@@ -39,6 +39,7 @@ type named struct {
 type condition struct {
 	Type               string      `json:"type"`
 	Status             string      `json:"status"`
+	Reason             string      `json:"reason"`
 	LastTransitionTime metav1.Time `json:"lastTransitionTime"`
 }
 
@@ -79,12 +80,21 @@ func machineParser(api cluster.API) func(Object) (cluster.Machine, error) {
 			Index: object.Annotations[v1alpha1.IndexAnnotation], Phase: fields.Status.Phase, ProviderID: fields.Spec.ProviderID,
 			Addresses: fields.Status.Addresses.addresses(), NodeName: fields.Status.NodeRef.Name,
 			Deleting: object.DeletionTimestamp != nil, EtcdHook: slices.ContainsFunc(hooks, isEtcdHook),
-			// Unknown is no verdict: it is what every Machine says when the API name itself is wrong.
-			Unready: slices.ContainsFunc(fields.Status.Conditions, func(c condition) bool {
-				return (c.Type == "NodeReady" || c.Type == "NodeHealthy") && c.Status == "False"
-			}),
+			Unready: isUnready(fields.Status.Conditions),
 		}, err
 	}
+}
+
+// isUnready reads a Cluster API Machine's report on its Node. NodeHealthy also counts disk and memory pressure,
+// so it serves only where there is no NodeReady, as in v1beta1.
+func isUnready(conditions []condition) bool {
+	for _, kind := range []string{"NodeReady", "NodeHealthy"} {
+		if i := slices.IndexFunc(conditions, func(c condition) bool { return c.Type == kind }); i >= 0 {
+			// These two reasons mean a silent kubelet. Any other Unknown is no verdict: every Machine says it when the API name is wrong.
+			return conditions[i].Status == "False" || conditions[i].Reason == "NodeReadyUnknown" || conditions[i].Reason == "NodeConditionsFailed"
+		}
+	}
+	return false
 }
 
 // isEtcdHook knows OpenShift's EtcdQuorumOperator, and the hooks of Cluster API's control planes, such as kcp-cleanup.

@@ -195,6 +195,14 @@ spec:
                       description: slot is the N of etcd-N.
                       format: int32
                       type: integer
+                    staleAddresses:
+                      description: |-
+                        staleAddresses are those that the Machine listed after its Ready Node had left them.
+                        They stay out of DNS while the Node is not Ready.
+                      items:
+                        type: string
+                      type: array
+                      x-kubernetes-list-type: atomic
                     state:
                       description: state is Active, Held (the holder is gone), Waiting
                         (for an address or the slot) or Retired.

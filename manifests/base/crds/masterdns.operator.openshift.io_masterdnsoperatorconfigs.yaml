@@ -521,6 +521,14 @@ spec:
                     externalDNS:
                       description: externalDNS hands the records to a running external-dns,
                         in a DNSEndpoint of its own API group.
+                      properties:
+                        namespace:
+                          description: |-
+                            namespace is where that DNSEndpoint is kept. The default is the operator's own, which an uninstall deletes;
+                            an external-dns with --policy=sync then deletes the records. Name another to prevent that.
+                          maxLength: 63
+                          pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
+                          type: string
                       type: object
                     name:
                       description: name is how status, Events and metrics refer to
