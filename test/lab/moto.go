@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"encoding/xml"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"path"
@@ -34,21 +35,32 @@ func (m *Moto) Env() []string {
 // CreateZone creates a private hosted zone, which names no nameservers, and returns its ID.
 func (m *Moto) CreateZone(name string) string {
 	m.t.Helper()
-	request, err := http.NewRequest(http.MethodPost, m.URL+"/2013-04-01/hostedzone", strings.NewReader(fmt.Sprintf(
+	reply := m.call(http.MethodPost, "", fmt.Sprintf(
 		`<CreateHostedZoneRequest xmlns="https://route53.amazonaws.com/doc/2013-04-01/"><Name>%s</Name><CallerReference>%s</CallerReference>
 		<VPC><VPCRegion>us-east-1</VPCRegion><VPCId>vpc-1</VPCId></VPC>
-		<HostedZoneConfig><Comment>lab</Comment><PrivateZone>true</PrivateZone></HostedZoneConfig></CreateHostedZoneRequest>`, name, rand.Text())))
+		<HostedZoneConfig><Comment>lab</Comment><PrivateZone>true</PrivateZone></HostedZoneConfig></CreateHostedZoneRequest>`, name, rand.Text()))
+	var created struct {
+		ID string `xml:"HostedZone>Id"`
+	}
+	if err := xml.Unmarshal([]byte(reply), &created); err != nil || created.ID == "" {
+		m.t.Fatalf("creating zone %s: moto answered %s (%v)", name, reply, err)
+	}
+	return path.Base(created.ID)
+}
+
+// List returns a zone's records, as XML.
+func (m *Moto) List(zoneID string) string { return m.call(http.MethodGet, "/"+zoneID+"/rrset", "") }
+
+func (m *Moto) call(method, resource, body string) string {
+	m.t.Helper()
+	request, err := http.NewRequest(method, m.URL+"/2013-04-01/hostedzone"+resource, strings.NewReader(body))
 	Must(m.t, err)
 	// moto tells its services apart by the signature's scope.
 	request.Header.Set("Authorization", "AWS4-HMAC-SHA256 Credential=moto/20200101/us-east-1/route53/aws4_request, SignedHeaders=host, Signature=0")
 	response, err := http.DefaultClient.Do(request)
 	Must(m.t, err)
 	defer response.Body.Close()
-	var created struct {
-		ID string `xml:"HostedZone>Id"`
-	}
-	if err := xml.NewDecoder(response.Body).Decode(&created); err != nil || created.ID == "" {
-		m.t.Fatalf("creating zone %s: moto answered %s (%v)", name, response.Status, err)
-	}
-	return path.Base(created.ID)
+	reply, err := io.ReadAll(response.Body)
+	Must(m.t, err)
+	return string(reply)
 }
