@@ -100,7 +100,8 @@ func released(ctx context.Context, leases coordination.LeaseInterface) <-chan st
 	free := make(chan struct{})
 	go func() {
 		_ = wait.PollUntilContextCancel(ctx, retryPeriod, true, func(ctx context.Context) (bool, error) {
-			changes, err := leases.Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + leaseName})
+			// With no version, the API server may first wait seconds for its cache to catch up with etcd.
+			changes, err := leases.Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + leaseName, ResourceVersion: "0"})
 			if err != nil {
 				return false, nil //nolint:nilerr // The elector's own polls report this.
 			}

@@ -247,3 +247,19 @@ func TestOperatorWaitsForAnAbsentAPIServer(t *testing.T) {
 		t.Error("an operator exited")
 	}
 }
+
+func TestStandbyHearsOfACleanStop(t *testing.T) {
+	w := running(t)
+	// A poll may by chance come before the news does, so the standby has several tries.
+	for range 8 {
+		standby := w.StartOperator(w.aws.Env())
+		standby.AwaitLog("Attempting to acquire")
+		w.barrier()
+		w.operator.Stop()
+		standby.AwaitLog("Leading")
+		if w.operator = standby; strings.Count(standby.Log(), "Attempting to acquire") > 1 {
+			return
+		}
+	}
+	t.Error("the standby always waited for its next poll")
+}
