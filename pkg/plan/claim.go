@@ -35,7 +35,8 @@ func (p *planner) claim(n *name) Step {
 	if next.Pin.Lapses(claim.Sets, claim.Holder) {
 		next.Pin.Targets = record.Targets{}
 	}
-	want := next.Pin.Over(n.Name, p.withKeptAddresses(n, claim), p.TTL)
+	sets := p.withKeptAddresses(n, claim)
+	want := next.Pin.Over(n.Name, sets, p.TTL)
 	switch {
 	case len(want) == 0 && n.Claim != nil:
 		return n.refuse(Invalid, "every endpoint of this name is invalid; what is published stays")
@@ -72,7 +73,9 @@ func (p *planner) claim(n *name) Step {
 	if n.Adopt {
 		_, unmark = p.externalDNS(n)
 	}
-	return p.write(n, next, want, unmark)
+	step := p.write(n, next, want, unmark)
+	step.Outdated = (step.Verdict == Right || step.Verdict == Write) && !next.Pin.Stands() && !sameValues(sets, n.Sets)
+	return step
 }
 
 func sameHolder(a, b record.Holder) bool { return a.Machine == b.Machine && a.Created.Equal(b.Created) }

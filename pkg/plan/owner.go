@@ -65,7 +65,7 @@ func (p *planner) otherOwner(n *name) string {
 		return "a provider of the other view has written it, so two providers may have this zone; if this is now the only one, " + n.adoptAdvice()
 	}
 	if owner, changes := p.externalDNS(n); len(changes) > 0 {
-		return fmt.Sprintf("an external-dns with owner ID %.63q has marked it; take the name out of that one's sources, and then %s", owner, n.adoptAdvice())
+		return fmt.Sprintf("an external-dns with owner ID %.63q has marked it; stop that one, since it may delete a name that leaves its sources, and then %s", owner, n.adoptAdvice())
 	}
 	return ""
 }

@@ -135,6 +135,9 @@ func (q *queue) record(o Outcome, version int) {
 	defer q.announce(o.Name)
 	e.ours, e.recheck, e.expect = false, false, nil
 	e.outdated, e.rewound, e.kept = o.Outdated, o.Marker.Rewound && o.Err == nil, nil
+	if o.Outdated {
+		e.kept = o.After
+	}
 	q.asking.cancel(o.Name)
 	q.noteUnwanted(o)
 	switch {
@@ -161,9 +164,7 @@ func (q *queue) record(o Outcome, version int) {
 	case o.Verdict == plan.Invalid:
 		q.settle(e, v1alpha1.Invalid, o.Why)
 	default:
-		if q.settle(e, v1alpha1.Conflict, o.Why); o.Outdated {
-			e.kept = o.After
-		}
+		q.settle(e, v1alpha1.Conflict, o.Why)
 	}
 }
 

@@ -113,7 +113,7 @@ func (q *queue) describe(r *NameReport, problem error) {
 			at.State = v1alpha1.Failed
 		}
 	}
-	if e.outdated && e.state == v1alpha1.Conflict {
+	if e.outdated && (e.state == v1alpha1.Conflict || e.state == v1alpha1.Published) {
 		r.Outdated, r.Sets = true, e.kept
 	}
 	r.Unread = r.Unread || at.State == v1alpha1.Pending && at.Message == ""
