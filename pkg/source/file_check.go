@@ -62,6 +62,9 @@ func checkObject(object Object) (bool, error) {
 	if err == nil && isOurs {
 		err = checkOurs(object)
 	}
+	if err == nil && (object.Kind == "Machine" || object.Kind == "Node") {
+		err = checkAddressTypes(object)
+	}
 	if err != nil {
 		return false, fmt.Errorf("%s%s %q: %w", object.Origin, object.Kind, object.Name, err)
 	}
@@ -102,6 +105,22 @@ func checkIdentity(field, name, uid string) error {
 		return fmt.Errorf("uid %q must be letters, digits and hyphens; it may be left out", uid)
 	}
 	return nil
+}
+
+// checkAddressTypes refuses a slip such as InternalIp, which would quietly take the address out of DNS.
+func checkAddressTypes(object Object) error {
+	fields, err := decode[struct {
+		Status struct {
+			Addresses addressList `json:"addresses"`
+		} `json:"status"`
+	}](object)
+	types := []string{"InternalIP", "ExternalIP", "InternalDNS", "ExternalDNS", "Hostname"}
+	for i, entry := range fields.Status.Addresses {
+		if !slices.Contains(types, entry.Type) {
+			return fmt.Errorf("status.addresses[%d].type %q must be one of %v", i, entry.Type, types)
+		}
+	}
+	return explainJSON(err)
 }
 
 func checkOurs(object Object) error {

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	strictjson "sigs.k8s.io/json"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 )
@@ -70,7 +72,10 @@ func (s shape) check(value json.RawMessage, path string, strict bool) error {
 	if s == nil {
 		return nil
 	}
-	fields, items := split(value)
+	fields, items, repeated := split(value)
+	if repeated != nil {
+		return fmt.Errorf("%w in %s; keep one", repeated, cmp.Or(strings.TrimSuffix(path, "."), "the object"))
+	}
 	for i, item := range items {
 		if err := s.check(item, fmt.Sprintf("%s[%d].", strings.TrimSuffix(path, "."), i), strict); err != nil {
 			return err
@@ -101,7 +106,7 @@ func (s shape) prune(value json.RawMessage) (json.RawMessage, error) {
 		return value, nil
 	}
 	var err error
-	fields, items := split(value)
+	fields, items, _ := split(value)
 	for i := range items {
 		if items[i], err = s.prune(items[i]); err != nil {
 			return nil, err
@@ -121,13 +126,14 @@ func (s shape) prune(value json.RawMessage) (json.RawMessage, error) {
 }
 
 // split opens an object or a list. A value of the wrong type has neither, and is reported when it is decoded.
-func split(value json.RawMessage) (fields map[string]json.RawMessage, items []json.RawMessage) {
+func split(value json.RawMessage) (fields map[string]json.RawMessage, items []json.RawMessage, repeated error) {
 	if len(value) > 0 && value[0] == '{' {
-		_ = json.Unmarshal(value, &fields)
+		repeats, _ := strictjson.UnmarshalStrict(value, &fields, strictjson.DisallowDuplicateFields)
+		repeated = cmp.Or(repeats...)
 	} else if json.Unmarshal(value, &items) == nil {
 		items = slices.DeleteFunc(items, func(item json.RawMessage) bool { return item[0] != '{' })
 	}
-	return fields, items
+	return fields, items, repeated
 }
 
 // isSlip reports whether got is a likely mistyping of meant: another case, swapped letters, or an edit or two.

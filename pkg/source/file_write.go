@@ -36,7 +36,7 @@ func Trim(object Object) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	fields, _ := split(pruned)
+	fields, _, _ := split(pruned)
 	if fields == nil {
 		return Object{}, fmt.Errorf("%s %s has no contents", object.Kind, object.Name)
 	}
@@ -55,7 +55,7 @@ func Trim(object Object) (Object, error) {
 	if err != nil {
 		return Object{}, err
 	}
-	replaced, _ := split(head)
+	replaced, _, _ := split(head)
 	maps.Copy(fields, replaced)
 	object.JSON, err = json.Marshal(fields)
 	return object, err

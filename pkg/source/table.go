@@ -78,7 +78,7 @@ func (t *table[T]) resource() Resource { return t.Resource }
 func (t *table[T]) read(object Object) (T, error) {
 	item, err := t.parse(object)
 	if err != nil {
-		err = fmt.Errorf("%s%s %s: %w", object.Origin, t.Kind, object.Name, err)
+		err = fmt.Errorf("%s%s %s: %w", object.Origin, t.Kind, object.Name, explainJSON(err))
 	}
 	return item, err
 }
