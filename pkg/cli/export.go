@@ -15,6 +15,7 @@ import (
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
+	"github.com/master-dns/master-dns-operator/pkg/provider/open"
 	"github.com/master-dns/master-dns-operator/pkg/source"
 	"github.com/master-dns/master-dns-operator/pkg/version"
 )
@@ -49,6 +50,12 @@ func (s *session) runExport(ctx context.Context, withSecrets bool) error {
 	}
 	if err := s.readAccess(ctx, secrets); err != nil {
 		return err
+	}
+	for _, spec := range s.settings.Providers {
+		// The other kinds can fall back on a workstation's credentials. This one would fail on the day that it is needed.
+		if name := open.SecretName(spec); spec.RFC2136 != nil && name != "" && !withSecrets {
+			s.tellf("warning: provider %s needs Secret %s, which is left out; keep a copy of that too, or add --with-secrets", spec.Name, name)
+		}
 	}
 	objects := slices.DeleteFunc(slices.Clone(s.objects()), func(object source.Object) bool {
 		return !source.IsRead(object) || object.Kind == "Secret" && !slices.Contains(secrets, object.Name) || s.isAnotherTenants(object)

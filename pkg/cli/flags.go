@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,6 +53,20 @@ func (c choice) Set(text string) error {
 	return nil
 }
 
+// list is a flag whose values are parted by commas or white space. pflag's own reads one line, and drops the rest of "$(cat FILE)".
+type list struct{ values *[]string }
+
+func (l list) String() string { return strings.Join(*l.values, ",") }
+func (l list) Type() string   { return "strings" }
+
+func (l list) Set(text string) error {
+	values := strings.Fields(strings.ReplaceAll(text, ",", " "))
+	if *l.values = append(*l.values, values...); len(values) == 0 {
+		return errors.New("it is empty")
+	}
+	return nil
+}
+
 func addChoice(command *cobra.Command, value *string, name, short, usage string, allowed ...string) {
 	command.Flags().VarP(choice{value, allowed}, name, short, usage)
 	complete(command, name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp))
@@ -80,7 +95,7 @@ func (s *session) viewFlag(fallback string) func(*cobra.Command) {
 }
 
 func (s *session) providerFlag(command *cobra.Command) {
-	command.Flags().StringSliceVar(&s.providers, "provider", nil, "Use only these providers, and contact no other")
+	command.Flags().Var(list{&s.providers}, "provider", "Use only these providers, and contact no other")
 	complete(command, "provider", s.completion(func() (names []string) {
 		for _, spec := range s.settings.Providers {
 			names = append(names, spec.Name)

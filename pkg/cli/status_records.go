@@ -72,6 +72,11 @@ func (r *status) conclude(live bool) {
 const maxRows = 50
 
 func (r *status) print(p *page) {
+	if r.Ready && r.ManagementState == v1alpha1.Removed {
+		p.linef("Removed: the records of %s are gone or unmarked, and the operator can be uninstalled.", r.Domain)
+		p.list("Notes", r.Notes)
+		return
+	}
 	var providers []string
 	for _, provider := range r.providers {
 		providers = append(providers, provider.Name)
@@ -100,12 +105,9 @@ func (r *status) print(p *page) {
 	if p.gap(); len(rows) < len(r.Records) {
 		p.linef("%d published records are not shown; -o wide lists them.", len(r.Records)-len(rows))
 	}
-	switch {
-	case r.Ready && r.ManagementState == v1alpha1.Removed:
-		p.linef("Removed: the records of %s are gone or unmarked, and the operator can be uninstalled.", r.Domain)
-	case r.Ready:
+	if r.Ready {
 		p.linef("Ready: every record of %s is published.", r.Domain)
-	default:
+	} else {
 		p.linef("Not ready.")
 	}
 	if p.wide && r.OwnerID != "" {

@@ -29,7 +29,7 @@ func (s *session) verifyCommand() *cobra.Command {
 			"masterdns verify --nameserver 192.0.2.2 -f dns.yaml",
 		RunE: func(command *cobra.Command, _ []string) error { return s.runVerify(command.Context(), nameservers) },
 	}
-	command.Flags().StringSliceVar(&nameservers, "nameserver", nil, "Ask these servers, as HOST or HOST:PORT, in place of the providers'")
+	command.Flags().Var(list{&nameservers}, "nameserver", "Ask these servers, as HOST or HOST:PORT, in place of the providers'")
 	return with(command, s.outputFlag, s.providerFlag, s.scopeFlags, s.waitFlags, s.viewFlag("both, or Internal with --nameserver"))
 }
 
