@@ -111,3 +111,31 @@ func TestEverydayVerbsWithAnOperator(t *testing.T) {
 		t.Errorf("completion gives %v", got)
 	}
 }
+
+func TestFleetWithAnOperator(t *testing.T) {
+	t.Parallel()
+	r := newRig(t).withCluster()
+	r.cluster.InstallCRDs(lab.ClusterAPIClusters, lab.ClusterAPIMachines)
+	r.cluster.Apply(append([]string{lab.Namespace("tenants")}, fleet(2)...)...)
+	const first, second = "etcd-0.t0.tenants.example.test", "etcd-0.t1.tenants.example.test"
+	put(r.zone, second, "A", "198.51.100.9")
+	r.install(lab.Config(owner, oneZone, "fleet: {}"))
+
+	one := r.ok("status", "--wait", "--fleet-cluster", "tenants/t0")
+	has(t, one, first+" A 10.0.0.1 t0-cp-0 Published", "Ready: every record of t0.tenants.example.test")
+	hasNot(t, one, "t1", etcd0)
+	r.eventually([]string{"status", "--all"}, second+" A 10.0.1.1 t1-cp-0 Conflict", "Not ready", "`kubectl masterdns adopt "+second+"`")
+	hasNot(t, r.eventually([]string{"status"}, "Ready: every record of c.example.test", "the fleet has 2 clusters, of which 1 Ready"), first)
+	verify := []string{"verify", "--nameserver", r.serve(r.zone)}
+	r.ok(append(verify, "--fleet-cluster", "tenants/t0")...)
+	has(t, r.fails(1, append(verify, "--all")...), "gives [198.51.100.9] for A")
+
+	r.ok("adopt", second, "--yes")
+	has(t, r.ok("status", "--all", "--wait"), etcd0, first, second)
+	r.ok(append(verify, "--all")...)
+	hasNot(t, r.eventually([]string{"history", "etcd-0", "--fleet-cluster", "tenants/t1"}, second), first)
+	has(t, r.ok("render", "-o", "zone", "--all"), "$ORIGIN example.test.", etcd0, first, second)
+	balancer := r.ok("render", "-o", "haproxy", "--fleet-cluster", "tenants/t1")
+	has(t, balancer, "10.0.1.3:6443")
+	hasNot(t, balancer, "10.0.0.", "192.0.2.")
+}

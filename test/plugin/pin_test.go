@@ -26,7 +26,7 @@ func TestPinOutlivesAnOutageAndLapsesWhenTheMachinesAgree(t *testing.T) {
 	lab.AwaitAnswer(t, agent.Address, etcd0, record.A, "192.0.2.10")
 	realOwner := markerOf(t, r.zone, etcd0).Owner
 
-	operator.Kill()
+	operator.Stop()
 	r.cluster.Stop()
 	for _, verb := range []string{"status", "plan", "history", "export", "publish", "confirm", "adopt api", "pin etcd-0 192.0.2.20", "unpin etcd-0", "render -o zone"} {
 		has(t, r.fails(1, strings.Fields(verb)...), "cannot read from the API server", "add -f FILE")

@@ -102,4 +102,5 @@ func TestLoadBalancerKeepsTheMachineConfigServerInside(t *testing.T) {
 	hasNot(t, floating, "192.0.2.1")
 	has(t, r.fails(1, append(render, "--internal-address", "0.0.0.0")...), "hands out the cluster's credentials")
 	has(t, r.fails(1, append(render, "--bind", "192.0.2.4\nlisten x")...), "is not an IP address")
+	has(t, r.ok(append(render, "--routers", "192.0.2.30\n192.0.2.31")...), "192.0.2.30:443", "192.0.2.31:443")
 }

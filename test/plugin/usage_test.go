@@ -58,6 +58,18 @@ func TestBadFileStopsEveryWrite(t *testing.T) {
 	has(t, r.run("plan", "-f", r.masters(owner, oneZone), "-f", worker).Stderr, "warning:", "c-master-3 is not counted as a master")
 }
 
+func TestExportSaysWhichKeyItLacks(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	file := r.file(lab.Config(`providers: [{name: bind, rfc2136: {server: "`+lab.FreeAddress(t)+`", zone: example.test, secretRef: {name: tsig}}}]`),
+		lab.Secret("tsig", map[string]string{"name": "key", "secret": "aHVudGVyMg=="}))
+	bare := r.run("export", "-f", file)
+	has(t, bare.Stderr, "provider bind needs Secret tsig")
+	hasNot(t, bare.OK(t), "aHVudGVyMg")
+	has(t, r.fails(1, "pin", "etcd-0", "192.0.2.20", "--yes", "-f", r.file(bare.Stdout)), "the files lack its Secret tsig")
+	has(t, r.ok("export", "--with-secrets", "-f", file), "aHVudGVyMg")
+}
+
 // An export is kept for years, and read on the worst day by whichever release is at hand.
 func TestStoredExportIsStillRead(t *testing.T) {
 	t.Parallel()
