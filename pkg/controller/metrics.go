@@ -6,6 +6,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
@@ -24,7 +26,7 @@ func describe(name, help string, labels ...string) *prometheus.Desc {
 var (
 	buildInfo   = describe("build_info", "The operator's version.", "version")
 	leader      = describe("leader", "1 on the replica that leads. Only that one has the other gauges.")
-	configured  = describe("configured", "1 while there is a config that can be used.")
+	degraded    = describe("degraded", "1 while the Degraded condition is true, with its reason.", "reason")
 	nameRight   = describe("name_right", "1 while one of this cluster's own names is published and confirmed.", "provider", "name")
 	nameWrong   = describe("name_wrong_seconds", "How long one of this cluster's own names has not been right.", "provider", "name")
 	namesCount  = describe("names", "Wanted names, of all DNSEndpoints, by state.", "provider", "state")
@@ -75,8 +77,14 @@ func (m *metrics) Collect(out chan<- prometheus.Metric) {
 	if gauge(leader, oneIf(t != nil)); t == nil {
 		return
 	}
-	settings := t.settings.Load()
-	if gauge(configured, oneIf(settings != nil)); settings == nil || settings.State != v1alpha1.Managed {
+	conditions := missingConfig()
+	if config := t.state.Config(); config != nil {
+		conditions = config.Status.Conditions
+	}
+	if c := meta.FindStatusCondition(conditions, v1alpha1.ConditionDegraded); c != nil {
+		gauge(degraded, oneIf(c.Status == metav1.ConditionTrue), c.Reason)
+	}
+	if settings := t.settings.Load(); settings == nil || settings.State != v1alpha1.Managed {
 		return
 	}
 	counts, oldest, own := countNames(t.publisher)
