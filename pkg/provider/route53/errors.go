@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ import (
 var (
 	errNoSuchChange = errors.New("the change is not known to Route53")
 	errIncomplete   = errors.New("the reply is not Route53's; check route53.endpoint and any proxy")
+
+	// AWS does not document its words for a full zone. Each phrase here has a space, so no record's name fits it.
+	overLimit = regexp.MustCompile(`(?i)exceed\w* (\w+ ){0,2}(limit|quota|maximum)|(limit|quota|maximum) (\w+ )*(exceeded|reached)|more than \d+ records`)
 )
 
 // explain gives an SDK error its kind. AWS's own words are kept only for a refused batch: elsewhere they can
@@ -89,8 +93,9 @@ func explainBatch(batch *types.InvalidChangeBatch) error {
 	switch {
 	case says("already exists", "but it was not found", "do not match the current values", "conflicts with other records"):
 		return provider.Errorf(provider.Stale, "the zone changed since it was read: %.400s", text)
-	case says("exceed the limit", "limit exceeded", "MAX_RRSETS_BY_ZONE"):
-		return provider.Errorf(provider.OverQuota, "the hosted zone is full: %.400s; delete records, or ask AWS to raise the quota", text)
+	case says("Number of records limit of", "RDATA character limit of"): // These are one batch's limits, which cannot be raised.
+	case overLimit.MatchString(text):
+		return provider.Errorf(provider.OverQuota, "a limit of the hosted zone is reached: %.400s; delete records, or ask AWS to raise the quota", text)
 	}
 	return provider.Errorf(provider.Rejected, "Route53 refused the change: %.400s", text)
 }

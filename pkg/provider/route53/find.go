@@ -101,6 +101,9 @@ func (z *zone) listZones(ctx context.Context) ([]provider.Candidate, error) {
 			}
 			zones = append(zones, candidate)
 		}
+		if page.MaxItems == nil || page.IsTruncated && page.NextMarker == nil {
+			return nil, errIncomplete
+		}
 		if !page.IsTruncated {
 			return zones, nil
 		}

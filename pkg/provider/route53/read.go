@@ -73,13 +73,9 @@ func (z *zone) readFrom(ctx context.Context, start record.Name, size int) (map[r
 	listed := map[record.Name][]types.ResourceRecordSet{}
 	input := &sdk.ListResourceRecordSetsInput{HostedZoneId: &z.id, StartRecordName: aws.String(start.FQDN()), MaxItems: aws.Int32(int32(size))}
 	for {
-		page, err := call(ctx, z, "read", z.client.ListResourceRecordSets, input)
+		page, err := z.page(ctx, "read", input)
 		if err != nil {
 			return nil, "", err
-		}
-		// Every real page says how large it could be. Without that, an empty reply would read as "absent".
-		if page.MaxItems == nil || page.IsTruncated && page.NextRecordName == nil {
-			return nil, "", errIncomplete
 		}
 		for _, set := range page.ResourceRecordSets {
 			name := decodeName(set.Name)
@@ -101,7 +97,7 @@ func (z *zone) List(ctx context.Context, cursor string) ([]record.Set, string, e
 	if err != nil {
 		return nil, "", fmt.Errorf("reading the cursor: %w", err)
 	}
-	page, err := call(ctx, z, "list", z.client.ListResourceRecordSets, &sdk.ListResourceRecordSetsInput{
+	page, err := z.page(ctx, "list", &sdk.ListResourceRecordSetsInput{
 		HostedZoneId: &z.id, StartRecordName: optional(start.Get("name")),
 		StartRecordType: types.RRType(start.Get("type")), StartRecordIdentifier: optional(start.Get("id")),
 	})
@@ -119,6 +115,15 @@ func (z *zone) List(ctx context.Context, cursor string) ([]record.Set, string, e
 	}
 	next := url.Values{"name": {aws.ToString(page.NextRecordName)}, "type": {string(page.NextRecordType)}, "id": {aws.ToString(page.NextRecordIdentifier)}}
 	return sets, next.Encode(), nil
+}
+
+func (z *zone) page(ctx context.Context, operation string, input *sdk.ListResourceRecordSetsInput) (*sdk.ListResourceRecordSetsOutput, error) {
+	page, err := call(ctx, z, operation, z.client.ListResourceRecordSets, input)
+	// Every real page says how large it could be. Without that, an empty reply would read as "absent".
+	if err == nil && (page.MaxItems == nil || page.IsTruncated && page.NextRecordName == nil) {
+		return nil, errIncomplete
+	}
+	return page, err
 }
 
 func optional(text string) *string {

@@ -79,13 +79,19 @@ func TestReadFindsExactlyWhatIsThere(t *testing.T) {
 	}
 }
 
-func TestAnEmptyReplyIsNotAnEmptyZone(t *testing.T) {
+func TestAnIncompleteReplyIsNotAnEmptyZone(t *testing.T) {
 	_, _, z := start(t, route53model.ZoneSpec{})
-	proxy := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
-	defer proxy.Close()
-	z.client = sdk.New(z.client.Options(), func(o *sdk.Options) { o.BaseEndpoint = &proxy.URL })
-	_, err := z.Read(t.Context(), []record.Name{"a.example.test"})
-	conformance.WantError(t, err, provider.Unavailable, "proxy")
+	for _, body := range []string{"", "<Page><IsTruncated>true</IsTruncated><MaxItems>1</MaxItems></Page>"} {
+		proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, body) }))
+		t.Cleanup(proxy.Close)
+		z.client = sdk.New(z.client.Options(), func(o *sdk.Options) { o.BaseEndpoint = &proxy.URL })
+		_, readErr := z.Read(t.Context(), []record.Name{"a.example.test"})
+		_, _, listErr := z.List(t.Context(), "")
+		_, zonesErr := z.listZones(t.Context())
+		for _, err := range []error{readErr, listErr, zonesErr} {
+			conformance.WantError(t, err, provider.Unavailable, "proxy")
+		}
+	}
 }
 
 func FuzzTXTSurvivesEscaping(f *testing.F) {

@@ -8,25 +8,17 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
-	"golang.org/x/time/rate"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
-const (
-	// Every client in the account shares its rate, which may be as low as 5 requests a second.
-	requestsPerSecond, requestBurst = 2.5, 10
-	// The account's bucket of record changes holds 1,500 and gains 100 a second.
-	changesPerSecond, changeBurst = 90, 1400
-)
-
 type zone struct {
 	client      *sdk.Client
 	credentials aws.CredentialsProvider
 	calls       *provider.Calls
-	changes     *rate.Limiter
+	budget      budget
 	id          string
 	info        provider.Info
 }
@@ -38,12 +30,13 @@ func Open(ctx context.Context, spec v1alpha1.Route53, env provider.Env) (provide
 		return nil, err
 	}
 	env.Calls.Limit(requestsPerSecond, requestBurst)
-	z := &zone{credentials: config.Credentials, calls: env.Calls, changes: rate.NewLimiter(changesPerSecond, changeBurst)}
+	z := &zone{credentials: config.Credentials, calls: env.Calls}
 	z.client = sdk.NewFromConfig(config, func(options *sdk.Options) {
 		if spec.Endpoint != "" {
 			options.BaseEndpoint = &spec.Endpoint
 		}
 	})
+	z.budget = budgetAt(aws.ToString(z.client.Options().BaseEndpoint))
 	if err := z.find(ctx, spec, env); err != nil {
 		return nil, err
 	}
@@ -54,6 +47,9 @@ func Open(ctx context.Context, spec v1alpha1.Route53, env provider.Env) (provide
 func call[In, Out any](ctx context.Context, z *zone, operation string,
 	request func(context.Context, In, ...func(*sdk.Options)) (Out, error), input In,
 ) (output Out, err error) {
+	if err := z.budget.requests.Wait(ctx); err != nil {
+		return output, err
+	}
 	err = z.calls.Do(ctx, operation, func() error {
 		// The SDK would fetch these itself, but then their failure could not be told from Route53's.
 		if _, err := z.credentials.Retrieve(ctx); err != nil {
@@ -85,7 +81,7 @@ func (z *zone) Apply(ctx context.Context, changes []record.Change) (provider.Rec
 	// Deletions go first, so that a CNAME never meets the set that it replaces.
 	batch := &types.ChangeBatch{Changes: deletes}
 	batch.Changes = append(batch.Changes, creates...)
-	if err := z.changes.WaitN(ctx, len(batch.Changes)); err != nil {
+	if err := z.budget.changes.WaitN(ctx, len(batch.Changes)); err != nil {
 		return "", provider.Errorf(provider.Throttled, "waiting for the account's rate of record changes: %w", err)
 	}
 	output, err := call(ctx, z, "write", z.client.ChangeResourceRecordSets, &sdk.ChangeResourceRecordSetsInput{HostedZoneId: &z.id, ChangeBatch: batch})

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"golang.org/x/time/rate"
+
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/provider/conformance"
@@ -32,6 +35,8 @@ func useEnv(t *testing.T, env []string) {
 func startModel(t *testing.T) *route53model.Model {
 	model := route53model.Start(t)
 	useEnv(t, model.Env())
+	budgetAt(model.URL).requests.SetLimit(rate.Inf)
+	t.Cleanup(func() { budgets.Delete(model.URL) })
 	return model
 }
 
@@ -176,14 +181,41 @@ func TestConfirmWaitsForINSYNC(t *testing.T) {
 }
 
 func TestFullBatchesStayInsideTheChangeBucket(t *testing.T) {
-	model, _, z := start(t, route53model.ZoneSpec{})
+	model, hosted, z := start(t, route53model.ZoneSpec{})
+	zones := []string{hosted.ID, model.AddZone(route53model.ZoneSpec{Name: "example.test"}).ID}
 	model.LimitRates(route53model.RealRates())
 	var sets []record.Set
 	for i := range 1650 {
 		sets = append(sets, conformance.Set(record.Name(fmt.Sprintf("n%d.example.test", i)), record.A, "192.0.2.1", "192.0.2.2"))
 	}
-	for batch := range slices.Chunk(sets, z.info.MaxChanges) {
-		conformance.Create(t, z, batch...)
+	// The bucket is the account's, whichever zone is written to and however often it is opened.
+	for i, batch := range slices.Collect(slices.Chunk(sets, z.info.MaxChanges)) {
+		conformance.Create(t, openUnpaced(t, v1alpha1.Route53{ZoneID: zones[i%len(zones)]}), batch...)
+	}
+}
+
+func TestProvidersShareTheAccountsRequests(t *testing.T) {
+	model, hosted, _ := start(t, route53model.ZoneSpec{})
+	budgets.Store(model.URL, budget{requests: rate.NewLimiter(0, 1)})
+	openUnpaced(t, v1alpha1.Route53{ZoneID: hosted.ID})
+	// A limiter refuses at once a wait that would outlast the deadline.
+	ctx, cancel := context.WithTimeout(t.Context(), lab.Patience)
+	defer cancel()
+	_, err := Open(ctx, v1alpha1.Route53{ZoneID: hosted.ID}, conformance.Env("", nil))
+	conformance.WantError(t, err, provider.Unavailable, "rate")
+}
+
+func TestTheWordsOfARefusedBatch(t *testing.T) {
+	for text, kind := range map[string]provider.Kind{
+		// AWS has been seen to say these.
+		"Exceeded limit on number of weighted RRSets for a.test., type CNAME in this zone.": provider.OverQuota,
+		"Cannot have more than 100 records in a RRSet":                                      provider.OverQuota,
+		"Number of records limit of 1000 exceeded.":                                         provider.Rejected,
+		// These are ours.
+		"The maximum number of records has been reached":                            provider.OverQuota,
+		"RRSet with DNS name limit-exceeded.test. is not permitted in zone x.test.": provider.Rejected,
+	} {
+		conformance.WantError(t, explainBatch(&types.InvalidChangeBatch{Messages: []string{text}}), kind, text)
 	}
 }
 
