@@ -30,6 +30,14 @@ func TestConformance(t *testing.T) {
 	lab.Must(t, err)
 }
 
+func TestAnotherKeyIsNotAnotherZone(t *testing.T) {
+	bind, signed := startBIND(t, lab.BINDOptions{})
+	unsigned, err := openWith(t, bind.Address, bind.Zone, nil)
+	if lab.Must(t, err); signed.info.ID != unsigned.info.ID {
+		t.Errorf("one zone has the IDs %s and %s", signed.info.ID, unsigned.info.ID)
+	}
+}
+
 func TestConformanceWithNoTransfers(t *testing.T) {
 	bind, z := startBIND(t, lab.BINDOptions{RefuseTransfers: true, Options: []string{"minimal-any yes;"}, Records: []string{"*.elsewhere A 192.0.2.9"}})
 	conformance.Run(t, conformance.Subject{Zone: z, Nameserver: bind.Address})

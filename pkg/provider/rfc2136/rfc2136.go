@@ -4,7 +4,6 @@ package rfc2136
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/miekg/dns"
 
@@ -36,17 +35,19 @@ func Open(ctx context.Context, spec v1alpha1.RFC2136, env provider.Env) (provide
 	}
 	z := &zone{server: server{address: provider.ServerAddress(spec.Server), calls: env.Calls}}
 	// The limits keep an update, with its prerequisites, inside one message of 65,535 bytes.
-	z.info = provider.Info{
-		ID: "rfc2136/" + strings.ToLower(z.server.address) + "/" + string(apex), Apex: apex, Atomic: true,
-		MaxBatchValues: 400, MaxBatchBytes: 40_000, NameBytes: 3,
-	}
+	z.info = provider.Info{Apex: apex, Atomic: true, MaxBatchValues: 400, MaxBatchBytes: 40_000, NameBytes: 3}
 	unsigned := z.server
 	if name := SecretName(spec); name != "" {
 		if z.server.key, err = readKey(ctx, env, name); err != nil {
 			return nil, err
 		}
-		z.info.ID += "/" + name // Each key may lead to a view of its own.
 	}
+	// The key is no part of the ID. Two keys may lead to two views, but nothing in an answer proves that they do.
+	peer, err := z.server.peer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	z.info.ID = "rfc2136/" + peer + "/" + string(apex)
 
 	replies, err := z.server.exchange(ctx, "open", query(apex, dns.TypeSOA), query(apex, dns.TypeANY))
 	if err != nil {

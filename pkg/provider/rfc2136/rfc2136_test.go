@@ -64,6 +64,16 @@ func TestMinimalANY(t *testing.T) {
 	}
 }
 
+func TestAServerHasOneIDHoweverItIsSpelt(t *testing.T) {
+	address := serveMinimal(t, nil)
+	for _, spelling := range []string{address, strings.Replace(address, "127.0.0.1", "[::ffff:127.0.0.1]", 1)} {
+		z, err := openWith(t, spelling, "Example.test.", nil)
+		if lab.Must(t, err); z.info.ID != "rfc2136/"+address+"/example.test" {
+			t.Errorf("%s has the ID %s", spelling, z.info.ID)
+		}
+	}
+}
+
 func TestAStalledReadEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()

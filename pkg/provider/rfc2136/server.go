@@ -40,6 +40,20 @@ func (s server) dial(ctx context.Context) (*dns.Conn, error) {
 	return &dns.Conn{Conn: conn}, nil
 }
 
+// peer returns the address that the server answers at, which is the same however the config spells it.
+func (s server) peer(ctx context.Context) (address string, err error) {
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	err = s.calls.Do(ctx, "open", func() error {
+		conn, err := s.dial(ctx)
+		if err == nil {
+			address = conn.RemoteAddr().String()
+		}
+		return err
+	})
+	return address, err
+}
+
 func (s server) unreachable(ctx context.Context, err error) error {
 	return provider.Unreachable(s.address, cmp.Or(ctx.Err(), err))
 }
