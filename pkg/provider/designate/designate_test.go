@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/gophercloud/gophercloud/v2"
+
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/provider/conformance"
@@ -55,6 +57,25 @@ func TestABrokenFileOnAWorkstation(t *testing.T) {
 	t.Setenv("OS_CLIENT_CONFIG_FILE", lab.WriteFile(t, "clouds.yaml", "clouds: {a: {}}"))
 	_, err := usersCloud(defaultSecret, "a")
 	conformance.WantError(t, err, provider.Misconfigured, "your own clouds.yaml")
+}
+
+func TestErrorKinds(t *testing.T) {
+	for _, test := range []struct {
+		status      int
+		body        string
+		read, write provider.Kind
+	}{
+		{403, `{"type": "forbidden"}`, provider.Misconfigured, provider.Rejected},
+		{401, `{"error": {"code": 401}}`, provider.Misconfigured, provider.Misconfigured},
+		{404, `{"type": "zone_not_found"}`, provider.Misconfigured, provider.Misconfigured},
+		{400, `{"type": "invalid_ttl"}`, provider.Misconfigured, provider.Rejected},
+		{429, "", provider.Throttled, provider.Throttled},
+		{504, "<html>", provider.Unavailable, provider.Unavailable},
+	} {
+		refusal := gophercloud.ErrUnexpectedResponseCode{Actual: test.status, Body: []byte(test.body)}
+		conformance.WantError(t, explain("read", refusal), test.read)
+		conformance.WantError(t, explain("write", refusal), test.write)
+	}
 }
 
 func FuzzSecret(f *testing.F) {

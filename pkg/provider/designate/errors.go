@@ -57,6 +57,10 @@ func explain(operation string, err error) error {
 		return provider.Errorf(provider.Misconfigured, "the zone no longer exists in this project; create it, or check designate.zone")
 	case isTransient(status):
 		return explainTransient("Designate", status)
+	case status == http.StatusForbidden && operation == "write":
+		// In a shared zone, one recordset can be another project's while the rest are ours.
+		return provider.Errorf(provider.Rejected, "Designate forbids this write (HTTP 403, %.300s); give the user the role member in the zone's project, "+
+			"and check that no other project owns the recordset", cause)
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
 		return provider.Errorf(provider.Misconfigured, "Designate refused these credentials (HTTP %d, %s); give the user the role member in the zone's project", status, operation)
 	case operation == "write":

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxPage is half of Designate's usual limit, which a cloud may have lowered.
+	// maxPage is half of what Designate advertises as its largest page.
 	maxPage = 500
 	// A page has room for two sets at each name, and for some that only fit the pattern.
 	setsPerName, spareSets = 2, 40
