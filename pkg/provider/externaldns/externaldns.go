@@ -2,10 +2,12 @@
 package externaldns
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"strings"
 	"time"
@@ -26,6 +28,8 @@ import (
 const (
 	apiVersion     = "externaldns.k8s.io/v1alpha1"
 	requestTimeout = 30 * time.Second
+	// providerLabel lets each external-dns select its own view's mirror.
+	providerLabel = "masterdns.operator.openshift.io/provider"
 )
 
 // mirror is external-dns's DNSEndpoint, less its status, which a write leaves alone.
@@ -38,13 +42,14 @@ type mirror struct {
 }
 
 type zone struct {
-	client rest.Interface
-	name   string
-	calls  *provider.Calls
+	client          rest.Interface
+	namespace, name string
+	labels          map[string]string
+	calls           *provider.Calls
 }
 
 // Open checks that the mirror can be read. The result is also a Lister and an Adapter.
-func Open(ctx context.Context, env provider.Env, kube *rest.Config) (provider.Zone, error) {
+func Open(ctx context.Context, spec v1alpha1.ExternalDNS, env provider.Env, kube *rest.Config) (provider.Zone, error) {
 	if kube == nil {
 		return nil, provider.Errorf(provider.Misconfigured, "the externalDNS provider writes to the API server, and there is none; use another provider meanwhile")
 	}
@@ -55,7 +60,10 @@ func Open(ctx context.Context, env provider.Env, kube *rest.Config) (provider.Zo
 	if err != nil {
 		return nil, provider.Errorf(provider.Misconfigured, "the kubeconfig is not usable: %w", err)
 	}
-	z := &zone{client: client, name: "master-dns-" + env.Name, calls: env.Calls}
+	z := &zone{
+		client: client, namespace: cmp.Or(spec.Namespace, v1alpha1.Namespace), name: "master-dns-" + env.Name, calls: env.Calls,
+		labels: map[string]string{"app.kubernetes.io/managed-by": "master-dns-operator", providerLabel: env.Name},
+	}
 	if _, err := z.get(ctx, "open"); err != nil {
 		return nil, err
 	}
@@ -63,11 +71,11 @@ func Open(ctx context.Context, env provider.Env, kube *rest.Config) (provider.Zo
 }
 
 func (z *zone) Info() provider.Info {
-	return provider.Info{ID: "externalDNS/" + z.name, Atomic: true, HandsOver: true}
+	return provider.Info{ID: "externalDNS/" + z.namespace + "/" + z.name, Atomic: true, HandsOver: true}
 }
 
 func (z *zone) request(method string) *rest.Request {
-	return z.client.Verb(method).AbsPath("/apis", apiVersion).Namespace(v1alpha1.Namespace).Resource("dnsendpoints").MaxRetries(0)
+	return z.client.Verb(method).AbsPath("/apis", apiVersion).Namespace(z.namespace).Resource("dnsendpoints").MaxRetries(0)
 }
 
 // get returns an object with no resourceVersion if there is none yet.
@@ -75,8 +83,8 @@ func (z *zone) get(ctx context.Context, operation string) (*mirror, error) {
 	object := &mirror{TypeMeta: metav1.TypeMeta{APIVersion: apiVersion, Kind: "DNSEndpoint"}}
 	return object, z.calls.Do(ctx, operation, func() error {
 		result := z.request(http.MethodGet).Name(z.name).Do(ctx)
-		if err := result.Error(); z.isAbsent(err) {
-			object.Name, object.Labels = z.name, map[string]string{"app.kubernetes.io/managed-by": "master-dns-operator"}
+		if err := result.Error(); isAbsent(err, z.name) {
+			object.Name, object.Labels = z.name, maps.Clone(z.labels)
 			return nil
 		} else if err != nil {
 			return z.explain(err)
@@ -87,10 +95,10 @@ func (z *zone) get(ctx context.Context, operation string) (*mirror, error) {
 }
 
 // isAbsent tells a missing object from a missing CRD, which is also a 404.
-func (z *zone) isAbsent(err error) bool {
+func isAbsent(err error, name string) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
-		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == z.name
+		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name == name
 }
 
 func (z *zone) Read(ctx context.Context, names []record.Name) ([]record.Set, error) {
@@ -163,8 +171,10 @@ func (z *zone) explain(err error) error {
 	switch {
 	case err == nil:
 		return nil
-	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || z.isAbsent(err):
+	case apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) || isAbsent(err, z.name):
 		return provider.Errorf(provider.Stale, "DNSEndpoint %s changed since it was read", z.name)
+	case isAbsent(err, z.namespace):
+		return provider.Errorf(provider.Misconfigured, "the namespace %s does not exist; create it, or correct externalDNS.namespace", z.namespace)
 	case apierrors.IsNotFound(err):
 		return provider.Errorf(provider.Misconfigured, "the CRD dnsendpoints.externaldns.k8s.io is not installed; install it, and run external-dns with --source=crd")
 	case apierrors.IsForbidden(err) || apierrors.IsUnauthorized(err):

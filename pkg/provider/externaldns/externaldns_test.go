@@ -16,7 +16,7 @@ import (
 )
 
 func TestNoAPIServer(t *testing.T) {
-	_, err := Open(t.Context(), conformance.Env("", nil), nil)
+	_, err := Open(t.Context(), v1alpha1.ExternalDNS{}, conformance.Env("", nil), nil)
 	conformance.WantError(t, err, provider.Misconfigured, "API server")
 }
 
@@ -39,9 +39,9 @@ func TestMirror(t *testing.T) {
 			return next.RoundTrip(request)
 		})
 	})
-	_, err := Open(t.Context(), conformance.Env("", nil), config)
+	_, err := Open(t.Context(), v1alpha1.ExternalDNS{}, conformance.Env("", nil), config)
 	conformance.WantError(t, err, provider.Misconfigured, "grant get, create and update")
-	_, err = Open(t.Context(), conformance.Env("", nil), cluster.Config)
+	_, err = Open(t.Context(), v1alpha1.ExternalDNS{}, conformance.Env("", nil), cluster.Config)
 	conformance.WantError(t, err, provider.Misconfigured, "is not installed")
 
 	cluster.InstallCRDs(lab.ExternalDNSEndpoints)
@@ -53,7 +53,7 @@ rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get
 	cluster.Kubectl("", "create", "rolebinding", "writer", "--role=writer", "--serviceaccount="+v1alpha1.Namespace+":writer").OK(t)
 	var z provider.Zone
 	lab.Eventually(t, func() error {
-		z, err = Open(t.Context(), conformance.Env("", nil), config)
+		z, err = Open(t.Context(), v1alpha1.ExternalDNS{}, conformance.Env("", nil), config)
 		return err
 	})
 	conformance.Run(t, conformance.Subject{Zone: z, Domain: "example.test"})
@@ -74,6 +74,19 @@ rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get
 		}
 		_, err := z.Apply(t.Context(), conformance.Creations(conformance.Set("big.example.test", record.TXT, values...)))
 		conformance.WantError(t, err, provider.OverQuota)
+	})
+	t.Run("in a namespace that an uninstall leaves", func(t *testing.T) {
+		elsewhere, err := Open(t.Context(), v1alpha1.ExternalDNS{Namespace: "dns"}, conformance.Env("", nil), cluster.Config)
+		lab.Must(t, err)
+		set := conformance.Set("kept.example.test", record.A, "192.0.2.1")
+		_, err = elsewhere.Apply(t.Context(), conformance.Creations(set))
+		conformance.WantError(t, err, provider.Misconfigured, "externalDNS.namespace")
+		cluster.Apply(lab.Namespace("dns"))
+		conformance.Create(t, elsewhere, set)
+		got := cluster.Kubectl("", "get", "dnsendpoints.externaldns.k8s.io", "-n", "dns", "-l", providerLabel+"=test", "-o", "jsonpath={..dnsName}").OK(t)
+		if got != string(set.Name) {
+			t.Errorf("the mirror has %q", got)
+		}
 	})
 	t.Run("a write in between", func(t *testing.T) {
 		changes := conformance.Creations(conformance.Set("a.example.test", record.A, "192.0.2.1"))

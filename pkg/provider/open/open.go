@@ -27,7 +27,7 @@ func Zone(ctx context.Context, spec v1alpha1.Provider, env provider.Env, kube *r
 	case spec.Webhook != nil:
 		return webhook.Open(ctx, *spec.Webhook, env)
 	case spec.ExternalDNS != nil:
-		return externaldns.Open(ctx, env, kube)
+		return externaldns.Open(ctx, *spec.ExternalDNS, env, kube)
 	case spec.CoreDNS != nil:
 		return nil, nil
 	}
