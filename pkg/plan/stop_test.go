@@ -1,0 +1,63 @@
+package plan_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
+	"github.com/master-dns/master-dns-operator/pkg/plan"
+	"github.com/master-dns/master-dns-operator/pkg/record"
+)
+
+var settings = cluster.Settings{Names: cluster.Names{Cluster: "c", Base: apex, Naming: v1alpha1.Flat}, MaxDeletedPercent: 30}
+
+func TestWhichDeletionsWait(t *testing.T) {
+	for _, c := range []struct {
+		name           record.Name
+		source         string
+		wanted, recent int
+		want           plan.StopReason
+	}{
+		{"www.example.test", "mine", 0, 9, ""},
+		{"www.example.test", "mine", 0, 10, plan.UnusualShare},
+		{"www.example.test", "mine", 70, 29, ""},
+		{"www.example.test", "mine", 69, 30, plan.UnusualShare},
+		{"www.example.test", "", 100, 0, plan.Orphan},
+		{"c-etcd-3.example.test", v1alpha1.Masters, 0, 50, ""},
+		{"c-etcd-0.exampel.test", v1alpha1.Masters, 100, 0, plan.Renamed},
+		{"c-api.example.test", v1alpha1.Masters, 100, 0, plan.VitalName},
+		{"api.web.a.example.test", "fleet.a.web", 100, 0, ""},
+		{"api.web.a.exampel.test", "fleet.a.web", 100, 0, plan.Renamed},
+	} {
+		cleared, waiting := plan.Stop(settings, "Z1", []plan.Deletion{{Name: c.name, Source: c.source, Marker: "m"}}, c.wanted, c.recent)
+		var got plan.StopReason
+		if len(waiting.Deletions) > 0 {
+			got = waiting.Deletions[0].Reason
+		}
+		if got != c.want || (len(cleared) == 1) != (c.want == "") {
+			t.Errorf("%+v: it waits for %q, and %v is cleared", c, got, cleared)
+		}
+	}
+}
+
+func TestConsentNamesExactlyTheDeletions(t *testing.T) {
+	id := func(zone string, markers ...string) string {
+		var deletions []plan.Deletion
+		for i, marker := range markers {
+			deletions = append(deletions, plan.Deletion{Name: apex.Child(fmt.Sprint("h", i)), Marker: marker})
+		}
+		_, waiting := plan.Stop(settings, zone, deletions, 0, 0)
+		return waiting.ID
+	}
+	seen := map[string]bool{"": true}
+	for _, got := range []string{id("Z1", "a"), id("Z2", "a"), id("Z1", "b"), id("Z1", "a", "a")} {
+		if seen[got] {
+			t.Errorf("the ID %q is empty, or stands for two plans", got)
+		}
+		seen[got] = true
+	}
+	if got := id("Z1", "a", ""); got != "" {
+		t.Errorf("a plan with a name that has not been read has the ID %q", got)
+	}
+}
