@@ -142,6 +142,11 @@ func (p *Publisher) Remove(name string, deleted bool) {
 	for view := range p.views {
 		p.replace(view, name, nil, deleted)
 	}
+	// The object had the slots. If it is made again they must come from the zone as it is now.
+	if ref, isFleet := cluster.FleetRef(name); isFleet {
+		tenant, _ := p.settings.ForFleetCluster(ref) // A cluster with no names has no lookup.
+		delete(p.lookups, tenant.Names)
+	}
 }
 
 func (p *Publisher) replace(view v1alpha1.View, name string, next *cluster.Source, dropsSeen bool) {

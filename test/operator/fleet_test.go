@@ -91,6 +91,19 @@ func TestFleetClusterLifecycle(t *testing.T) {
 	}
 }
 
+func TestDeletedFleetDNSEndpointKeepsItsSlots(t *testing.T) {
+	w := newWorld(t, clusterAPI...)
+	w.Apply(append([]string{lab.Namespace("a")}, tenant("a", "web", 1)...)...)
+	w.start(fleet)
+	w.AwaitReady("fleet.a.web")
+	w.replace(capi("a", "web", "web-bq9zd", ""), capi("a", "web", "web-zzb5c", "198.51.1.9"))
+	w.awaitTenant("a", "web", "0=198.51.1.9 1=198.51.1.2 2=198.51.1.3")
+	untouched := w.untouched("etcd-0.web.a")
+	w.Delete(lab.DNSEndpoint("fleet.a.web"))
+	w.AwaitReady("fleet.a.web")
+	untouched()
+}
+
 func TestFleetSelectorsAndRemovedAPIDeleteNothing(t *testing.T) {
 	w := newWorld(t, clusterAPI...)
 	w.Apply(lab.Namespace("a"), lab.Namespace("b"))
