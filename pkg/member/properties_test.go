@@ -2,6 +2,7 @@ package member
 
 import (
 	"net/netip"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
@@ -71,9 +72,9 @@ func named(spec v1alpha1.DNSEndpointSpec) []v1alpha1.Member {
 	return inState(spec, v1alpha1.MemberActive, v1alpha1.MemberHeld)
 }
 
-func requireSame(r *rapid.T, want, got Result) {
-	if d := cmp.Diff([]v1alpha1.DNSEndpointSpec{want.Internal, want.External}, []v1alpha1.DNSEndpointSpec{got.Internal, got.External}); d != "" {
-		r.Fatal(d)
+func requireSame[T any](r *rapid.T, want, got T) {
+	if !reflect.DeepEqual(want, got) {
+		r.Fatal(cmp.Diff(want, got))
 	}
 }
 
@@ -103,7 +104,9 @@ func TestTheOrderOfMachinesDoesNotCount(t *testing.T) {
 func TestDecidingTwiceChangesNothing(t *testing.T) {
 	forEachDecision(t, func(r *rapid.T, in Input, result Result) {
 		in.Previous, in.PreviousExternal = result.Internal, result.External
-		requireSame(r, result, Decide(in))
+		again := Decide(in)
+		requireSame(r, result.Internal, again.Internal)
+		requireSame(r, result.External, again.External)
 	})
 }
 
@@ -113,9 +116,7 @@ func TestNoRecordChangesBeforeTheRecheck(t *testing.T) {
 		if !result.RecheckAt.IsZero() {
 			in.Now = result.RecheckAt.Add(-time.Second)
 		}
-		if d := cmp.Diff(result.Internal.Endpoints, Decide(in).Internal.Endpoints); d != "" {
-			r.Fatal(d)
-		}
+		requireSame(r, result.Internal.Endpoints, Decide(in).Internal.Endpoints)
 	})
 }
 
