@@ -12,8 +12,8 @@ import (
 
 const (
 	otherRecords = 9000
-	// rest and busy each span one of external-dns's default intervals.
-	rest, busy = 65 * time.Second, 55 * time.Second
+	// settle outlasts the extra sync that --events makes after a start. busy then lies within one default interval.
+	settle, busy = 8 * time.Second, 50 * time.Second
 )
 
 // result is what one contestant did with one cluster in one zone.
@@ -58,12 +58,12 @@ func (b *bench) contend(name string, p *lab.Process, a *account, move func(strin
 		}
 		return isRight()
 	})
-	time.Sleep(2 * time.Second)
+	time.Sleep(settle)
 	r, start, cpu := result{name: name}, time.Now(), b.cpu(p)
 	a.put(spoilt, "203.0.113.66")
-	r.repair = seconds(within(start, rest-2*time.Second, isRight))
-	time.Sleep(time.Until(start.Add(rest - 2*time.Second)))
-	r.resting, r.cpu = a.during(span{start, start.Add(time.Minute)}), seconds(b.cpu(p)-cpu)
+	r.repair = seconds(within(start, time.Minute, isRight))
+	time.Sleep(time.Until(start.Add(time.Minute)))
+	r.resting, r.cpu = a.during(span{start, time.Now()}), seconds(b.cpu(p)-cpu)
 
 	spans := (&lane{change: move, arrival: a.accepted(member)}).run(busy, gap)
 	r.latency, r.changing, r.memory = lengths(spans), a.during(spans...), b.peak(p)
@@ -94,7 +94,7 @@ func (b *bench) reportChange(small, large []result) {
 	each("CPU in that minute", large, func(r result) figure { return r.cpu }, 0)
 	each("Peak memory", small, memory, 0.6)
 	each("Peak memory"+inLarge, large, memory, 0.6)
-	flat("Peak memory"+inLarge, memory, 1.1)
+	flat("Peak memory"+inLarge, memory, level)
 
 	var strips []strip
 	for i := range small {

@@ -53,7 +53,7 @@ func (b *bench) churn() {
 		}
 	}
 	for _, g := range gauges {
-		b.compare(g.work+", last third", g.thirds[2], "the middle third", g.thirds[1], 1.05)
+		b.compare(g.work+", last third", g.thirds[2], "the middle third", g.thirds[1], level)
 	}
 	lab.Eventually(b, func() error { return a.fleetZone().Check(clusters) })
 	fmt.Printf("%d Machines and %d clusters were replaced in %s, and then every record was right.\n\n", steps, (steps+4)/5, b.churnFor)

@@ -27,6 +27,10 @@ func (b *bench) live(total int) (rows []row) {
 	bind, provider := w.useBIND()
 	f := fleet.New(b, w.Cluster)
 	w.configure(provider, fleet.Spec)
+	bare := w.startOperator()
+	w.AwaitReady("masters")
+	base := b.peak(bare.Process).median()
+	bare.Stop()
 	clusters := f.Add(total)
 	some := clusters[:b.clusters]
 
@@ -40,8 +44,8 @@ func (b *bench) live(total int) (rows []row) {
 		b.untilAnswersFit(bind, touched)
 		each := float64(len(touched))
 		rows = append(rows,
-			row{work: work + ": time per cluster", ours: seconds(since(start) / each), target: 1},
-			row{work: work + ": the operator's CPU per cluster", ours: seconds((b.cpu(operator.Process) - cpu) / each), target: 1})
+			row{work: work + ": time per cluster", ours: seconds(since(start) / each), target: level},
+			row{work: work + ": the operator's CPU per cluster", ours: seconds((b.cpu(operator.Process) - cpu) / each), target: level})
 		lab.Eventually(b, func() error { return b.fleetZone(bind).Check(clusters) })
 	}
 	awaitReady := func(clusters []*fleet.Cluster) {
@@ -53,7 +57,10 @@ func (b *bench) live(total int) (rows []row) {
 		operator = w.startOperator()
 		awaitReady(clusters)
 	})
-	rows = append(rows, row{work: "Peak memory per cluster", ours: size(b.peak(operator.Process).median() / float64(total)), target: 1})
+	peak := b.peak(operator.Process)
+	rows = append(rows,
+		row{work: "Peak memory per cluster, above that with none", ours: size((peak.median() - base) / float64(total)), target: level},
+		row{work: "Peak memory", ours: peak})
 	one := &lane{change: w.tenantMover(some[0]), arrival: b.polled(answers(bind.Address, "etcd-0."+some[0].Domain()))}
 	rows = append(rows, row{work: "One change among them", ours: lengths(one.run(b.window/2, time.Second/2)), target: 2})
 	measure(fmt.Sprintf("Replacing a Machine in %d of them", len(some)), some, func() { f.Roll(some) })

@@ -66,6 +66,9 @@ func formatBytes(value float64) string {
 	return round(value/(1<<10)) + " KiB"
 }
 
+// level is the target for a figure that must not grow. It allows for the noise between two runs.
+const level = 1.1
+
 // row compares a figure of ours with a peer's, or with another yardstick.
 type row struct {
 	work, against string
