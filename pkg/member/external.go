@@ -13,7 +13,7 @@ func (p *pass) findFloating() {
 	p.private = map[netip.Addr]bool{}
 	p.keepPrivate(slices.Concat(p.Settings.VIPs(), p.Settings.Bootstrap))
 	for _, c := range p.candidates {
-		p.keepPrivate(slices.Concat(c.addresses, c.reported(func(entry cluster.Address) bool { return entry.Internal })))
+		p.keepPrivate(c.reported(func(entry cluster.Address) bool { return entry.Internal }))
 	}
 	for _, c := range p.candidates {
 		var listed []netip.Addr
