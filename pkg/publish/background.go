@@ -98,8 +98,8 @@ func (q *queue) runBackground(ctx context.Context) {
 func (q *queue) sweep(ctx context.Context, lister provider.Lister) {
 	var names []record.Name
 	var err error
-	cursor, owner := q.cursor, q.p.settings.OwnerID
-	if !q.unlocked(ctx, func(ctx context.Context) { names, cursor, err = listMarked(ctx, lister, cursor, owner) }) {
+	cursor, ours := q.cursor, oursBy(q.p.settings)
+	if !q.unlocked(ctx, func(ctx context.Context) { names, cursor, err = listMarked(ctx, lister, cursor, ours) }) {
 		return
 	}
 	for _, name := range names {

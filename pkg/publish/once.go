@@ -100,7 +100,7 @@ func (o Once) prepare(ctx context.Context, zone provider.Zone) (plan.Request, Re
 	if o.Only == nil {
 		names = slices.Concat(slices.Collect(maps.Keys(view.claimants)), slices.Collect(maps.Keys(droppedBy)), slices.Collect(maps.Keys(o.Pins)))
 		var marked []record.Name
-		marked, result.SweepErr = Markers(ctx, zone, o.Settings.OwnerID)
+		marked, result.SweepErr = listAll(ctx, zone, oursBy(o.Settings))
 		names = append(names, marked...)
 	}
 	slices.Sort(names)
@@ -148,13 +148,17 @@ func deletionOf(step plan.Step) plan.Deletion {
 
 // Markers returns every name in a zone that an owner has marked.
 func Markers(ctx context.Context, zone provider.Zone, owner string) ([]record.Name, error) {
+	return listAll(ctx, zone, func(_ record.Name, marker record.Marker) bool { return marker.Owner == owner })
+}
+
+func listAll(ctx context.Context, zone provider.Zone, picks markerFilter) ([]record.Name, error) {
 	lister, ok := zone.(provider.Lister)
 	if !ok {
 		return nil, ErrCannotList
 	}
 	var names []record.Name
 	for cursor := ""; ; {
-		page, next, err := listMarked(ctx, lister, cursor, owner)
+		page, next, err := listMarked(ctx, lister, cursor, picks)
 		if names, cursor = append(names, page...), next; err != nil || next == "" {
 			return names, err
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/plan"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/record"
@@ -81,8 +82,19 @@ func adapt(ctx context.Context, zone provider.Zone, items []plan.Item) error {
 	return nil
 }
 
-// listMarked returns the names on one page of a zone that an owner has marked, and where the next page starts.
-func listMarked(ctx context.Context, lister provider.Lister, cursor, owner string) ([]record.Name, string, error) {
+// markerFilter picks names by their markers.
+type markerFilter func(record.Name, record.Marker) bool
+
+// oursBy picks what a cluster has marked, and what a pin with no owner has marked among its member names.
+func oursBy(s cluster.Settings) markerFilter {
+	return func(name record.Name, marker record.Marker) bool {
+		_, isMember := s.Slot(name)
+		return marker.Owner == s.OwnerID || marker.Owner == "" && isMember
+	}
+}
+
+// listMarked returns the names on one page of a zone that a filter picks, and where the next page starts.
+func listMarked(ctx context.Context, lister provider.Lister, cursor string, picks markerFilter) ([]record.Name, string, error) {
 	sets, next, err := lister.List(ctx, cursor)
 	if err != nil {
 		return nil, "", fmt.Errorf("listing the zone: %w", err)
@@ -93,7 +105,7 @@ func listMarked(ctx context.Context, lister provider.Lister, cursor, owner strin
 		if !isMarker || set.Type != record.TXT || len(set.Values) != 1 {
 			continue
 		}
-		if marker, err := record.ParseMarker(set.Values[0]); err == nil && marker.Owner == owner {
+		if marker, err := record.ParseMarker(set.Values[0]); err == nil && picks(name, marker) {
 			names = append(names, name)
 		}
 	}

@@ -13,7 +13,14 @@ import (
 
 // judgeTheEnd checks that the zones come right unasked, that consent clears what is left, and that writing then stops.
 func (h *history) judgeTheEnd() {
-	h.wait(150 * time.Second)
+	h.wait(100 * time.Second)
+	// Only a search finds a pin on a name that nothing wants. The plugin asks for one.
+	if h.everPinned {
+		h.operators[0].publisher.Recheck()
+		h.wait(5 * time.Second)
+	}
+	h.endPins()
+	h.wait(50 * time.Second)
 	for _, o := range h.operators {
 		h.judgeMembers(o)
 		h.judgeWanted(o)

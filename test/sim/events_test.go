@@ -39,6 +39,7 @@ var events = []event{
 		z.faultEnds = h.now.Add(time.Duration(1+h.random.IntN(60)) * time.Second)
 		z.faultKind = pick(h, []provider.Kind{provider.Throttled, provider.Throttled, provider.Unavailable, provider.Misconfigured})
 	}},
+	{"a pin", 2, pinOrUnpin},
 	{"a hand edit", 3, editByHand},
 	{"a stranger writes", 2, writeAsStranger},
 	{"the next write will be overtaken", 2, overtake},
@@ -108,6 +109,7 @@ func editByHand(h *history, _ *operator, z *zone) {
 		return
 	case isMarker:
 		z.remove(set.Name, set.Type)
+		delete(h.pins, marked)
 		for i, s := range z.sets[marked] {
 			if s.owner != stranger {
 				z.sets[marked][i].owner = nobody

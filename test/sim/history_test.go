@@ -25,10 +25,12 @@ const (
 
 // history is one run. All of it follows from the seed.
 type history struct {
-	random    *rand.Rand
-	now       time.Time
-	zones     []*zone
-	operators []*operator
+	random     *rand.Rand
+	now        time.Time
+	zones      []*zone
+	operators  []*operator
+	pins       map[record.Name]pin
+	everPinned bool
 
 	tracing bool
 	trace   strings.Builder
@@ -38,6 +40,7 @@ type history struct {
 
 func newHistory(seed uint64, tracing bool) *history {
 	h := &history{random: rand.New(rand.NewPCG(seed, 1)), now: time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC), tracing: tracing}
+	h.pins = map[record.Name]pin{}
 	for i, view := range []v1alpha1.View{v1alpha1.Internal, v1alpha1.External, v1alpha1.Internal}[:2+h.random.IntN(2)] {
 		z := &zone{h: h, view: view, info: pick(h, zoneKinds), sets: map[record.Name][]stored{}}
 		z.info.ID, z.info.Apex = fmt.Sprint("zone", i), apex

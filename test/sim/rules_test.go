@@ -15,6 +15,7 @@ const (
 	ruleSRV       = "an SRV target does not resolve"
 	rulePrivacy   = "something internal reached an External zone"
 	ruleTime      = "a name returned to an older Machine"
+	rulePins      = "a pin was undone"
 	ruleConverges = "it did not converge"
 )
 
@@ -35,6 +36,7 @@ func (h *history) judge(w write) {
 		}
 		if was != nil && cluster.IsMemberName(was.Name) {
 			h.judgeMember(w, *was)
+			h.judgePin(w, *was)
 		}
 		if c.After != nil && w.after.view == v1alpha1.External && w.isInternal(*c.After) {
 			h.breakf("%s: %s", rulePrivacy, c.After)
