@@ -99,10 +99,10 @@ func (p *pass) size(live, held int) int {
 	size, count := int(p.Previous.ControlPlane.Size), live
 	if size == 0 {
 		count += held
-	} else if held > 0 || slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.seated && c.Deleting }) {
+	} else if held > 0 && live < size || slices.ContainsFunc(p.candidates, func(c *candidate) bool { return c.seated && c.Deleting }) {
 		return size
 	}
-	if count > 3 && count%2 == 0 && (held > 0 || p.maySurge()) {
+	if count > 3 && count%2 == 0 && (count > live || p.maySurge()) {
 		count--
 	}
 	return max(size, count)
