@@ -98,7 +98,7 @@ func (z *zone) Apply(ctx context.Context, changes []record.Change) (provider.Rec
 	for _, change := range changes {
 		// A provider skips such a name and still reports success.
 		if name := change.Subject().Name; !z.client.GetDomainFilter().Match(string(name)) {
-			return "", provider.Errorf(provider.Rejected, "the webhook's domain filter leaves out %s; widen it in the webhook's own settings", name)
+			return "", provider.Errorf(provider.Rejected, "the webhook's domain filter leaves out %s; widen it in the webhook's own settings, and restart the operator", name)
 		}
 		switch {
 		case change.Before == nil:
