@@ -112,7 +112,7 @@ func editByHand(h *history, _ *operator, z *zone) {
 		delete(h.pins, marked)
 		for i, s := range z.sets[marked] {
 			if s.owner != stranger {
-				z.sets[marked][i].owner = nobody
+				z.sets[marked][i].owner, z.sets[marked][i].edited = nobody, true
 			}
 		}
 	case set.Type == record.A && h.chance(2):

@@ -63,9 +63,12 @@ func (h *history) judgePin(w write, was stored) {
 // endPins checks that the pins have reached every provider of their view, and then takes them all off.
 func (h *history) endPins() {
 	o := h.operators[0]
+	internal := slices.DeleteFunc(slices.Clone(h.zones), func(z *zone) bool { return z.view != v1alpha1.Internal })
 	for _, name := range slices.Sorted(maps.Keys(h.pins)) {
-		for _, z := range h.zones {
-			if p, stands := h.mustStand(name); stands && z.view == v1alpha1.Internal && !z.holds([]record.Set{{Name: name, Type: record.A, TTL: 60, Values: []string{p.address}}}) {
+		p, stands := h.mustStand(name)
+		for _, z := range internal {
+			// An unmarked record under a name that no Machine wants is a Conflict.
+			if found := z.get(name, record.A); stands && (found == nil || found.owner != nobody && found.Values[0] != p.address) {
 				h.breakf("%s: the pin of %s has not reached %s", ruleConverges, name, z.info.ID)
 			}
 		}
@@ -73,6 +76,8 @@ func (h *history) endPins() {
 	clear(h.pins)
 	h.now = h.now.Add(time.Second)
 	for _, standing := range o.publisher.Pins() {
-		h.order(o, h.zones[0], standing.Name, record.Pin{At: h.now})
+		for _, z := range internal {
+			h.order(o, z, standing.Name, record.Pin{At: h.now})
+		}
 	}
 }
