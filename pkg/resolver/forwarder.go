@@ -6,7 +6,6 @@ import (
 	"net"
 	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -15,6 +14,8 @@ import (
 	"github.com/coredns/coredns/plugin"
 	_ "github.com/coredns/coredns/plugin/cache" // Registers the directive.
 	"github.com/coredns/coredns/plugin/forward"
+	"github.com/coredns/coredns/plugin/pkg/proxy"
+	"github.com/coredns/coredns/plugin/pkg/transport"
 	"github.com/miekg/dns"
 
 	"github.com/master-dns/master-dns-operator/pkg/filewatch"
@@ -106,21 +107,31 @@ func (f *Forwarder) apply() (err error) {
 	return nil
 }
 
-// newChain sets the two plugins up from Corefile text, which is the only way to reach their options.
+// newChain returns the cache plugin, and the started forward plugin that it leads to.
 func newChain(upstreams []netip.AddrPort) (plugin.Handler, *forward.Forward, error) {
-	servers := strings.Join(record.Strings(upstreams), " ")
-	last, err := setUp("forward", ". "+servers+" {\npolicy sequential\nmax_concurrent 1000\n}", nil)
+	handler, err := setUp("forward", ". 0.0.0.0 {\npolicy sequential\nmax_concurrent 1000\n}", nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	cache, err := setUp("cache", "30 . {\nservfail 1s\n}", last)
+	cache, err := setUp("cache", "30 . {\nservfail 1s\n}", handler)
 	if err != nil {
 		return nil, nil, err
 	}
-	forwarder := last.(*forward.Forward)
-	return cache, forwarder, forwarder.OnStartup()
+	// In a Corefile the %eth0 of a link-local address is taken for a TLS name, and lost. So the text has only a
+	// placeholder, and the first upstream takes its place.
+	newProxy := func(upstream netip.AddrPort) *proxy.Proxy {
+		return proxy.NewProxy("forward", upstream.String(), transport.DNS)
+	}
+	last := handler.(*forward.Forward)
+	last.List()[0] = newProxy(upstreams[0])
+	err = last.OnStartup()
+	for _, upstream := range upstreams[1:] {
+		last.SetProxy(newProxy(upstream))
+	}
+	return cache, last, err
 }
 
+// setUp makes a plugin from Corefile text, which is the only way to reach its options.
 func setUp(directive, arguments string, next plugin.Handler) (plugin.Handler, error) {
 	controller := caddy.NewTestController("dns", directive+" "+arguments)
 	action, err := caddy.DirectiveAction("dns", directive)

@@ -19,7 +19,7 @@ const maxResolvConf = 1 << 20
 var (
 	// systemd-resolved listens on both.
 	stubs = []netip.Addr{netip.AddrFrom4([4]byte{127, 0, 0, 53}), netip.AddrFrom4([4]byte{127, 0, 0, 54})}
-	// An address's zone ends up in Corefile text.
+	// An address's zone may be any text, and must be an interface's name.
 	interfaceName = regexp.MustCompile(`^[-\w.]*$`)
 )
 
@@ -40,9 +40,8 @@ func (c ResolvConf) Upstreams(own []netip.Addr) ([]netip.AddrPort, error) {
 	}
 	var upstreams []netip.AddrPort
 	for _, server := range servers {
-		upstream := netip.AddrPortFrom(server, 53)
-		if !server.IsLoopback() && !server.IsUnspecified() && !server.IsMulticast() &&
-			!slices.Contains(own, server.WithZone("")) && !slices.Contains(upstreams, upstream) {
+		upstream, plain := netip.AddrPortFrom(server, 53), server.WithZone("")
+		if !plain.IsLoopback() && !plain.IsUnspecified() && !plain.IsMulticast() && !slices.Contains(own, plain) && !slices.Contains(upstreams, upstream) {
 			upstreams = append(upstreams, upstream)
 		}
 	}

@@ -97,9 +97,10 @@ func (r *Resolver) resolve(ctx context.Context, w dns.ResponseWriter, query, rep
 	case local:
 	}
 	switch {
+	// A load balancer's name is often in the base domain, and known only to the site's servers.
+	case len(reply.Answer) > 0 && (!inZone || !name.In(table.names.Domain())):
 	case inZone:
 		table.denyName(reply, name, kind)
-	case len(reply.Answer) > 0:
 	case loaded:
 		reply.Rcode = dns.RcodeRefused
 	default:

@@ -75,6 +75,15 @@ func (t *Table) Sets(name record.Name) []record.Set {
 	return nil
 }
 
+// Members returns the addresses of the cluster's member names.
+func (t *Table) Members() []netip.Addr {
+	var addresses []netip.Addr
+	for slot := range cluster.MaxSlot + 1 {
+		addresses = append(addresses, record.AddressesOf(t.Sets(t.names.Member(slot)))...)
+	}
+	return addresses
+}
+
 // Changed returns, sorted, the names whose answers differ in the two tables.
 func (t *Table) Changed(before *Table) []record.Name {
 	var names []record.Name
