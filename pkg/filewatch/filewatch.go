@@ -4,10 +4,9 @@ package filewatch
 
 import (
 	"context"
-	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -49,7 +48,7 @@ func Changes(ctx context.Context, paths ...string) <-chan struct{} {
 			case <-ticker.C:
 			case <-ctx.Done():
 			}
-			if now := w.look(); now != last {
+			if now := w.look(); !maps.EqualFunc(now, last, isUnchanged) {
 				last = now
 				Signal(changes)
 			}
@@ -71,9 +70,9 @@ type watch struct {
 	notifier *fsnotify.Watcher
 }
 
-// look watches the directories that the paths lead to now, and returns a text that changes when any file does.
-func (w watch) look() string {
-	var state strings.Builder
+// look watches the directories that the paths lead to now, and returns the files that are there.
+func (w watch) look() map[string]os.FileInfo {
+	found := map[string]os.FileInfo{}
 	for _, path := range w.paths {
 		target, err := filepath.EvalSymlinks(path)
 		w.add(filepath.Dir(path))
@@ -91,11 +90,16 @@ func (w watch) look() string {
 		}
 		for _, file := range files {
 			if info, err := os.Stat(file); err == nil {
-				fmt.Fprintln(&state, file, info.Size(), info.Mode(), info.ModTime().UnixNano())
+				found[file] = info
 			}
 		}
 	}
-	return state.String()
+	return found
+}
+
+// isUnchanged looks at the inode too: a file that is renamed into place may have the old one's size and time.
+func isUnchanged(a, b os.FileInfo) bool {
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
 }
 
 func (w watch) add(dir string) {
