@@ -56,6 +56,13 @@ func (s Scope) service(h Host) (*mdns.MDNSService, error) {
 		[]string{"cluster=" + string(s.Domain), "role=" + string(h.Role), "started=" + strconv.FormatInt(h.Started, 10)})
 }
 
+func announcementOf(service *mdns.MDNSService) *dns.Msg {
+	return &dns.Msg{
+		MsgHdr: dns.MsgHdr{Response: true, Authoritative: true}, Compress: true,
+		Answer: service.Records(dns.Question{Name: serviceName, Qtype: dns.TypePTR}),
+	}
+}
+
 // parse returns the host that a message announces, if that is of this cluster and speaks for itself.
 func (s Scope) parse(message *dns.Msg, from netip.Addr) (Host, bool) {
 	var h Host

@@ -126,10 +126,7 @@ func (p *Peer) listen(ctx context.Context, l *link, scope Scope) {
 // announce says all there is to say at once, when asked and every period. It says no goodbye: an agent that
 // restarts must not take its node's name away.
 func (p *Peer) announce(ctx context.Context, l *link, self Host) {
-	announcement := &dns.Msg{
-		MsgHdr: dns.MsgHdr{Response: true, Authoritative: true}, Compress: true,
-		Answer: l.service.Records(dns.Question{Name: serviceName, Qtype: dns.TypePTR}),
-	}
+	announcement := announcementOf(l.service)
 	for count := 0; ctx.Err() == nil; count++ {
 		p.update(func(r roster) bool {
 			isNews := r.hear(self, time.Now())

@@ -69,6 +69,9 @@ func parsePins(text []byte) (map[record.Name]record.Pin, error) {
 		if targets.IsEmpty() || stored.At.IsZero() {
 			return nil, fmt.Errorf("pin %s needs both targets and at", name)
 		}
+		if pins[name].Stands() {
+			return nil, fmt.Errorf("%s is pinned twice", name)
+		}
 		pins[name] = record.Pin{Targets: targets, At: stored.At}
 	}
 	return pins, nil
