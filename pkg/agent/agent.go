@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/go-logr/logr"
@@ -57,6 +58,7 @@ type agent struct {
 
 	kube           *kube
 	clusterChanged chan struct{}
+	connectAgain   <-chan time.Time
 	memory         memory
 	// published is the memory that the answers were last made from.
 	published memory
@@ -87,7 +89,10 @@ func Run(ctx context.Context, options Options) error {
 	a.metrics = a.newMetrics()
 	a.resolver = resolver.New(a.forwarder, a.metrics.registry)
 	// The port is bound first, so that queries wait in the socket while the snapshot is read.
-	serve, err := a.resolver.Listen(ctx, a.Listen)
+	serve, err := a.listen(ctx)
+	if errors.Is(err, context.Canceled) {
+		return nil
+	}
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)
 	}
@@ -113,6 +118,25 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	return nil
+}
+
+// listen waits for the port on a node. In a takeover the old pod outlives its manifest, and an agent that ended
+// would leave the node with no DNS for the kubelet's back-off.
+func (a *agent) listen(ctx context.Context) (serve func() error, err error) {
+	for {
+		serve, err = a.resolver.Listen(ctx, a.Listen)
+		if a.Role == "" || err != nil && !errors.Is(err, syscall.EADDRINUSE) {
+			return serve, err
+		}
+		if a.report(ctx, portInput, err); err == nil {
+			return serve, nil
+		}
+		select {
+		case <-time.After(200 * time.Millisecond):
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		}
+	}
 }
 
 func (a *agent) follow(ctx context.Context) (c changes, err error) {
@@ -156,7 +180,7 @@ func (a *agent) start(ctx context.Context) (kubeConfig *rest.Config, err error) 
 		return nil, errors.Join(fileErr, kubeErr)
 	}
 	a.report(ctx, fileInput, fileErr)
-	a.report(ctx, kubeconfigInput, kubeErr)
+	a.reportKubeconfig(ctx, kubeErr)
 	a.publish(ctx)
 	a.updateForwarding(ctx)
 	return kubeConfig, nil
@@ -176,8 +200,10 @@ func (a *agent) loop(ctx context.Context, c changes) {
 		case <-a.neighbours.retry:
 			a.updateNeighbours(ctx)
 		case <-c.kubeconfig:
-			_, err := a.connect(ctx)
-			a.report(ctx, kubeconfigInput, err)
+			a.reconnect(ctx)
+		case <-a.connectAgain:
+			a.reconnect(ctx)
+			continue
 		case <-c.addresses:
 			a.updateForwarding(ctx)
 			a.updateNeighbours(ctx)

@@ -65,11 +65,16 @@ func restoreEntry(object *v1alpha1.DNSEndpoint, ttl uint32) *entry {
 func (e *entry) stored() *v1alpha1.DNSEndpoint {
 	object := *e.object
 	object.Spec.Endpoints = make([]v1alpha1.Endpoint, 0, len(e.served.Claims))
+	for _, claim := range e.served.Claims {
+		if !e.kept[claim.Name] {
+			object.Spec.Endpoints = append(object.Spec.Endpoints, cluster.Endpoints(claim.Sets)...)
+		}
+	}
+	// Kept names get only the room that is left: an object over the limit would make the whole snapshot unreadable.
 	var kept []string
 	for _, claim := range e.served.Claims {
-		object.Spec.Endpoints = append(object.Spec.Endpoints, cluster.Endpoints(claim.Sets)...)
-		if e.kept[claim.Name] {
-			kept = append(kept, string(claim.Name))
+		if e.kept[claim.Name] && len(object.Spec.Endpoints)+len(claim.Sets) <= v1alpha1.MaxEndpoints {
+			object.Spec.Endpoints, kept = append(object.Spec.Endpoints, cluster.Endpoints(claim.Sets)...), append(kept, string(claim.Name))
 		}
 	}
 	if len(kept) > 0 {

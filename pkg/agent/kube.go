@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"slices"
 	"sync"
 	"time"
@@ -58,18 +59,26 @@ func (a *agent) restConfig() (*rest.Config, error) {
 }
 
 // dial finds the API server's name among our own first: the node's resolver may be this very process, or not know it.
-func (a *agent) dial(ctx context.Context, network, address string) (net.Conn, error) {
+// On a node it tries the masters themselves last, or a wrong VIP would keep the agent from ever hearing of the right one.
+func (a *agent) dial(ctx context.Context, network, address string) (conn net.Conn, err error) {
 	// A watch through a VIP whose holder has died is silent. These probes end it within seconds.
-	dialer := net.Dialer{Timeout: 3 * time.Second, KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 2 * time.Second, Interval: time.Second, Count: 5}}
+	dialer := net.Dialer{KeepAliveConfig: net.KeepAliveConfig{Enable: true, Idle: 2 * time.Second, Interval: time.Second, Count: 5}}
+	try := func(address string, timeout time.Duration) bool {
+		dialer.Timeout = timeout
+		conn, err = dialer.DialContext(ctx, network, address)
+		return err == nil
+	}
 	host, port, _ := net.SplitHostPort(address)
 	table, _ := a.resolver.Table()
-	for _, known := range record.AddressesOf(table.Sets(record.FoldName(host))) {
-		if conn, err := dialer.DialContext(ctx, network, net.JoinHostPort(known.String(), port)); err == nil {
-			return conn, nil
-		}
+	known := record.AddressesOf(table.Sets(record.FoldName(host)))
+	tryKnown := func(address netip.Addr) bool { return try(net.JoinHostPort(address.String(), port), 3*time.Second) }
+	if slices.ContainsFunc(known, tryKnown) || len(known) == 0 && try(address, 10*time.Second) {
+		return conn, nil
 	}
-	dialer.Timeout = 30 * time.Second
-	return dialer.DialContext(ctx, network, address)
+	if first := err; a.Role == "" || !slices.ContainsFunc(table.Members(), tryKnown) {
+		return nil, first
+	}
+	return conn, nil
 }
 
 // connect follows the API server that the kubeconfig names now. On an error, any earlier connection stays.
@@ -97,6 +106,20 @@ func (a *agent) connect(ctx context.Context) (*rest.Config, error) {
 	go watcher.Run(ctx)
 	a.kube = k
 	return config, nil
+}
+
+func (a *agent) reconnect(ctx context.Context) {
+	_, err := a.connect(ctx)
+	a.reportKubeconfig(ctx, err)
+}
+
+// reportKubeconfig has a kubeconfig that failed tried again. A kubelet writes its own before it has the certificate
+// that it names, and does not touch it when that comes.
+func (a *agent) reportKubeconfig(ctx context.Context, err error) {
+	a.connectAgain = nil
+	if a.report(ctx, kubeconfigInput, err); err != nil {
+		a.connectAgain = time.After(2 * time.Second)
+	}
 }
 
 // noteDeletion notes that a person deleted a DNSEndpoint of their own, unless it went in an uninstall.

@@ -14,10 +14,11 @@ type input struct{ label, message string }
 var (
 	configInput     = input{"config", "The config cannot be used; the last good one stays"}
 	fileInput       = input{"file", "The file cannot be used; the last good records stay"}
-	kubeconfigInput = input{"kubeconfig", "The kubeconfig cannot be used yet; it is read again when it changes"}
+	kubeconfigInput = input{"kubeconfig", "The kubeconfig cannot be used yet, and is tried again"}
 	mdnsInput       = input{"mdns", "mDNS is not running"}
 	pinsInput       = input{"pins", "The pin file cannot be used; the pins stay as they were"}
 	planInput       = input{"plan", "HAProxy and keepalived cannot be given a new plan"}
+	portInput       = input{"port", "Another server has the DNS port; the agent waits for it"}
 	resolvConfInput = input{"resolv-conf", "resolv.conf has a fault; the last good upstreams stay if it gives none"}
 	snapshotInput   = input{"snapshot", "The snapshot cannot be used"}
 )

@@ -41,13 +41,18 @@ func Decide(role Role, k Known, last Plan) Plan {
 		ingressNodes = slices.Concat(masters, k.Nodes)
 	}
 	plan, ids := Plan{Cluster: s.Cluster}, routerIDs(s)
+	apiVIPs := slices.Concat(s.APIIntTargets.Addresses, s.APITargets.Addresses)
+	// A config that says nothing of the API, as the one of a first install, must not cut every client off.
+	if s.APIIntTargets.IsEmpty() && s.APITargets.IsEmpty() {
+		apiVIPs = last.vips(API)
+	}
 	var taken []netip.Addr
 	for _, service := range []struct {
 		Service
 		vips, nodes []netip.Addr
 		here        bool
 	}{
-		{API, slices.Concat(s.APIIntTargets.Addresses, s.APITargets.Addresses), masters, role != Worker},
+		{API, apiVIPs, masters, role != Worker},
 		{DNS, s.DNSVIPs(), masters, role != Worker},
 		{Ingress, s.IngressTargets.Addresses, ingressNodes, role != Bootstrap},
 	} {

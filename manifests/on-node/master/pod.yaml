@@ -61,7 +61,8 @@ spec:
     - {name: state, mountPath: /var/lib/master-dns}
     - {name: static-pods, mountPath: /etc/kubernetes/manifests, readOnly: true}
     - {name: files, mountPath: /etc/master-dns, readOnly: true}
-    - {name: credentials, mountPath: /var/lib/kubelet, readOnly: true}
+    # Other pods' volumes are mounted beneath it, and must go from here when the kubelet unmounts them.
+    - {name: credentials, mountPath: /var/lib/kubelet, readOnly: true, mountPropagation: HostToContainer}
     - {name: network-manager, mountPath: /run/NetworkManager, readOnly: true}
     - {name: resolved, mountPath: /run/systemd/resolve, readOnly: true}
   - name: haproxy
