@@ -14,6 +14,7 @@ import (
 )
 
 func TestAnswers(t *testing.T) {
+	t.Parallel()
 	var many []string
 	for i := range 60 {
 		many = append(many, fmt.Sprintf("192.0.2.%d", 100+i))
@@ -22,7 +23,8 @@ func TestAnswers(t *testing.T) {
 		lab.DNSEndpoint("nodes", "worker-0.c.example.test A 192.0.2.30", "worker-0.c.example.test AAAA 2001:db8::30"),
 		lab.DNSEndpoint("a-older",
 			etcd0+" A 192.0.2.99", "clash.example.test A 192.0.2.1", "*.apps.c.example.test A 192.0.2.6", "x.sub.apps.c.example.test A 192.0.2.7",
-			"www.example.test CNAME console.apps.c.example.test", "out.example.test CNAME lb.elsewhere.test", "dangling.example.test CNAME no.example.test",
+			"www.example.test CNAME console.apps.c.example.test", "out.example.test CNAME lb.elsewhere.test", "dangling.example.test CNAME no.c.example.test",
+			"balanced.example.test CNAME lb.example.test",
 			"ping.example.test CNAME pong.example.test", "pong.example.test CNAME ping.example.test", "bad.example.test A nonsense",
 			"host.other.test A 192.0.2.8", `note.example.test TXT say "hi"; $x`, "many.example.test A "+strings.Join(many, ",")),
 		lab.DNSEndpoint("b-newer", "clash.example.test A 192.0.2.2"),
@@ -49,7 +51,8 @@ func TestAnswers(t *testing.T) {
 		{"a CNAME is followed", "www.example.test", "A",
 			"NOERROR aa | www.example.test. CNAME console.apps.c.example.test., console.apps.c.example.test. A 192.0.2.6"},
 		{"a CNAME that leaves", "out.example.test", "A", "NOERROR aa | out.example.test. CNAME lb.elsewhere.test."},
-		{"a CNAME to nothing", "dangling.example.test", "A", "NXDOMAIN aa | dangling.example.test. CNAME no.example.test. | example.test. SOA"},
+		{"a CNAME to nothing", "dangling.example.test", "A", "NXDOMAIN aa | dangling.example.test. CNAME no.c.example.test. | example.test. SOA"},
+		{"a CNAME to a name that the site's servers may have", "balanced.example.test", "A", "NOERROR aa | balanced.example.test. CNAME lb.example.test."},
 		{"a CNAME loop", "ping.example.test", "A", "SERVFAIL"},
 		{"an invalid endpoint", "bad.example.test", "A", noName},
 		{"the External view", "public.example.test", "A", noName},
@@ -78,6 +81,7 @@ func TestAnswers(t *testing.T) {
 }
 
 func TestMalformedPacketsStopNothing(t *testing.T) {
+	t.Parallel()
 	a := startAgent(t, "-f", lab.WriteFile(t, "cluster.yaml", documents(append(lab.ThreeMasters(), lab.Config())...)))
 	good, err := new(dns.Msg).SetQuestion(srv+".", dns.TypeSRV).SetEdns0(4096, true).Pack()
 	lab.Must(t, err)

@@ -28,11 +28,23 @@ type agent struct {
 	args                          []string
 }
 
+func newAgent(t testing.TB, args ...string) *agent {
+	t.Helper()
+	return &agent{t: t, address: lab.FreeAddress(t), health: lab.FreeAddress(t), metrics: lab.FreeAddress(t), dir: t.TempDir(), args: args}
+}
+
 func startAgent(t testing.TB, args ...string) *agent {
 	t.Helper()
-	a := &agent{t: t, address: lab.FreeAddress(t), health: lab.FreeAddress(t), metrics: lab.FreeAddress(t), dir: t.TempDir(), args: args}
+	a := newAgent(t, args...)
 	a.start()
 	return a
+}
+
+// restart gives the agent no chance to save anything.
+func (a *agent) restart() {
+	a.t.Helper()
+	a.Kill()
+	a.start()
 }
 
 func (a *agent) start() {
@@ -64,8 +76,8 @@ func (a *agent) has(name string, kind record.Type, want ...string) {
 func (a *agent) awaitSnapshot(text string) {
 	a.t.Helper()
 	lab.Eventually(a.t, func() error {
-		if stored, _ := os.ReadFile(snapshot.Path(a.dir)); !strings.Contains(string(stored), text) {
-			return fmt.Errorf("the snapshot lacks %q:\n%s", text, stored)
+		if saved, _ := os.ReadFile(snapshot.Path(a.dir)); !strings.Contains(string(saved), text) {
+			return fmt.Errorf("the snapshot lacks %q:\n%.4000s", text, saved)
 		}
 		return nil
 	})

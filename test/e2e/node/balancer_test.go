@@ -171,7 +171,7 @@ func TestEachVIPGoesToANodeThatCanServeIt(t *testing.T) {
 func TestKilledKeepalivedLeavesOneHolder(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	masters := s.addMasters(3, documents(append(lab.ThreeMasters(), withVIP())...))
+	masters := s.addMasters(3, documents(append(lab.ThreeMasters(), config(), bareMetal("apiServerInternalIPs: ["+apiVIP+"]"))...))
 	for i, m := range masters {
 		m.IP(fmt.Sprintf("address add 192.0.2.20%d/32 dev eth0", i))
 		m.serve("6443", http.StatusOK)
@@ -245,12 +245,18 @@ func TestALoneMasterAndHAProxysConfig(t *testing.T) {
 	m.containers["haproxy"].AwaitLog("The server ended")
 	m.awaitBackends("192.0.2.10")
 
-	m.write(clusterFile, documents(single, self, `apiVersion: config.openshift.io/v1
-kind: Infrastructure
-metadata: {name: cluster}
-status: {platformStatus: {type: BareMetal, baremetal: {loadBalancer: {type: UserManaged}}}}
-`))
+	// A config that names no API target takes the VIP from nobody.
+	m.write(clusterFile, documents(config("onNode: {controlPlaneSize: 1, routerIDs: {api: 78}}"), self))
+	m.awaitFile(keepalivedConfig, "virtual_router_id 78", true)
+	awaitServers(t, s.client, apiVIP, "c-master-0")
+
+	m.write(clusterFile, documents(single, self, bareMetal("loadBalancer: {type: UserManaged}")))
 	m.awaitNothingBound(":9445")
+}
+
+func bareMetal(status string) string {
+	return "apiVersion: config.openshift.io/v1\nkind: Infrastructure\nmetadata: {name: cluster}\n" +
+		"status: {platformStatus: {type: BareMetal, baremetal: {" + status + "}}}\n"
 }
 
 // awaitNothingBound waits until the machine has no VIP, no redirect, and no socket whose address has this text.
@@ -283,8 +289,11 @@ func TestOpenShiftsOwnPodsAreNeverFought(t *testing.T) {
 	}
 	m.awaitNothingBound(":")
 
-	// The takeover, and the way back.
+	// The takeover, and the way back. A pod takes a while to end once its manifest has gone.
+	ending := m.Listen(":53")
 	lab.Must(t, os.Remove(m.root+"/etc/kubernetes/manifests/coredns.yaml"))
+	m.agent().AwaitLog("Another server has the DNS port")
+	lab.Must(t, ending.Close())
 	m.await(apiInt, record.A, apiVIP)
 	m.awaitNothingBound(":9445")
 	m.write("/etc/kubernetes/manifests/haproxy.yaml", "")

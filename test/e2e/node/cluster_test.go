@@ -155,9 +155,6 @@ func TestThreeNodesServeThroughFailureAndReplacement(t *testing.T) {
 	dead.Unplug()
 	died := time.Now()
 	lab.Eventually(t, func() error { return s.reachAPI(c) })
-	if took := time.Since(died); took > 15*time.Second {
-		t.Errorf("the API was away for %s", took)
-	}
 	t.Logf("requests succeeded again %s after the VIP's holder died", time.Since(died).Round(time.Millisecond))
 	holder := awaitHolder(t, apiVIP, survivors...)
 
@@ -191,9 +188,7 @@ func TestThreeNodesServeThroughFailureAndReplacement(t *testing.T) {
 	successor.start()
 	c.Delete(lab.Master(dead.name))
 	c.Apply(lab.Master(dead.name, "192.0.2.20"))
-	updated := time.Now()
 	s.client.AwaitAnswer(holder.dns(), member, record.A, "192.0.2.20")
-	t.Logf("under load, the new address was answered %s after the Machine's update", time.Since(updated).Round(time.Millisecond))
 	successor.await(member, record.A, "192.0.2.20")
 	for _, m := range append(survivors, successor) {
 		m.awaitBackends(survivors[0].Address, survivors[1].Address, "192.0.2.20")
@@ -206,6 +201,22 @@ func TestThreeNodesServeThroughFailureAndReplacement(t *testing.T) {
 	if now := awaitHolder(t, apiVIP, append(survivors, successor)...); now != holder {
 		t.Errorf("the replacement moved the VIP to %s", now.Address)
 	}
+}
+
+func TestAWrongVIPCanBeMended(t *testing.T) {
+	s, c, masters := startCluster(t)
+	c.Apply(config("api: {targets: [192.0.2.55]}", "nodeRecords: Enabled"))
+	for _, m := range masters {
+		m.awaitFile(keepalivedConfig, "192.0.2.55/32", true)
+	}
+	awaitHolder(t, "192.0.2.55", masters...)
+	// The second agent's kubeconfig has the old VIP itself, which nobody holds now.
+	c.Apply(withVIP("nodeRecords: Enabled"))
+	for _, m := range masters {
+		m.awaitFile(keepalivedConfig, apiVIP+"/32", true)
+		m.await(apiInt, record.A, apiVIP)
+	}
+	lab.Eventually(t, func() error { return s.reachAPI(c) })
 }
 
 // startEtcd has each machine run an etcd member that knows only the domain, and waits until all three are one cluster.

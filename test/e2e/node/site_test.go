@@ -21,6 +21,7 @@ import (
 
 const (
 	apiVIP, ingressVIP = "192.0.2.5", "192.0.2.6"
+	apiAtVIP           = "api: {targets: [" + apiVIP + "]}"
 	domain             = "c.example.test"
 	apiInt             = "api-int." + domain
 	srv                = "_etcd-server-ssl._tcp." + domain
@@ -50,7 +51,7 @@ func config(spec ...string) string {
 }
 
 func withVIP(spec ...string) string {
-	return config(append(spec, "api: {targets: ["+apiVIP+"]}")...)
+	return config(append(spec, apiAtVIP)...)
 }
 
 func documents(texts ...string) string { return strings.Join(texts, "---\n") }
