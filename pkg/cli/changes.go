@@ -171,7 +171,7 @@ func (c *changes) addOutcomes(p *providerChanges, t *target) {
 		p.Error = t.unconfirmed.Error()
 		c.needf("provider %s has the records, but is not yet known to serve them (%v); run `oc masterdns verify --wait`", p.Name, t.unconfirmed)
 	}
-	if err := t.result.SweepErr; err != nil && t.once.Settings.State == v1alpha1.Removed {
+	if err := t.sweepErr; err != nil && t.once.Settings.State == v1alpha1.Removed {
 		c.Notes = append(c.Notes, fmt.Sprintf("provider %s was not searched for other names of ours: %v", p.Name, err))
 	}
 	p.Summary = c.summary(t, writes, right, len(p.Names)-writes-right)

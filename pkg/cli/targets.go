@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -31,6 +32,8 @@ type target struct {
 
 	once   publish.Once
 	result publish.Result
+	// sweepErr is why the zone could not be searched for orphans.
+	sweepErr error
 	// unconfirmed is why a write that was accepted is not known to be served.
 	unconfirmed error
 
@@ -182,6 +185,8 @@ func (s *session) plan(ctx context.Context, targets []*target) {
 		for name, pin := range pins[t.spec.View] {
 			if pin.Supersedes(known[name]) {
 				t.once.Pins = pins[t.spec.View]
+				// Another zone may have a pin on a name that this one has never had.
+				t.once.Only = slices.AppendSeq(slices.Clip(t.once.Only), maps.Keys(t.once.Pins))
 				return planOnce(ctx, t)
 			}
 		}
@@ -190,7 +195,13 @@ func (s *session) plan(ctx context.Context, targets []*target) {
 }
 
 func planOnce(ctx context.Context, t *target) (err error) {
-	t.result, err = t.once.Plan(ctx, t.zone)
+	if t.result, err = t.once.Plan(ctx, t.zone); err == nil && t.once.Only == nil {
+		// The search for orphans lists the whole zone. Later passes keep to the names that this one found.
+		t.once.Only, t.sweepErr = []record.Name{}, t.result.SweepErr
+		for _, outcome := range t.result.Outcomes {
+			t.once.Only = append(t.once.Only, outcome.Name)
+		}
+	}
 	return err
 }
 

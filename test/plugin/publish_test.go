@@ -2,6 +2,7 @@ package plugin_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -35,6 +36,19 @@ func TestPublishWaitsForTheProvider(t *testing.T) {
 	r := newRig(t)
 	r.aws.Hold()
 	has(t, r.fails(1, "publish", "--yes", "--timeout", "200ms", "-f", r.masters(owner, oneZone)), "5 names written, not confirmed", "verify --wait")
+}
+
+func TestPublishListsALargeZoneOnce(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const pages = 10
+	for i := range pages * 300 {
+		put(r.zone, fmt.Sprintf("other-%d.example.test", i), "A", "198.51.100.1")
+	}
+	r.ok("publish", "--yes", "-f", r.masters(owner, oneZone))
+	if calls := len(r.aws.Calls()); calls >= 2*pages {
+		t.Errorf("%d calls, for a zone of %d pages", calls, pages)
+	}
 }
 
 func TestJSONIsTheOnlyThingOnStdout(t *testing.T) {
