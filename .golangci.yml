@@ -50,7 +50,9 @@ linters:
       excludes:
       - G104 # errcheck has this.
       - G115 # Counts and TTLs are bounded where they are parsed.
+      - G204 # The programs are haproxy and keepalived, with arguments of our own.
       - G304 # The files are those that the user names.
+      - G404 # Randomness spreads retries and answers, and guards nothing.
     nolintlint:
       require-explanation: true
       require-specific: true

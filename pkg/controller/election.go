@@ -103,7 +103,7 @@ func released(ctx context.Context, leases coordination.LeaseInterface) <-chan st
 			// With no version, the API server may first wait seconds for its cache to catch up with etcd.
 			changes, err := leases.Watch(ctx, metav1.ListOptions{FieldSelector: "metadata.name=" + leaseName, ResourceVersion: "0"})
 			if err != nil {
-				return false, nil //nolint:nilerr // The elector's own polls report this.
+				return false, nil // The elector's own polls report this.
 			}
 			defer changes.Stop()
 			for change := range changes.ResultChan() {

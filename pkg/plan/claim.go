@@ -25,16 +25,7 @@ func (p *planner) claim(n *name) Step {
 	if n.Source != nil {
 		next.Source = n.Source.Name
 	}
-	if !n.ours && n.Adopt {
-		// A pin was another cluster's word, about another cluster's Machines.
-		next.Pin.Targets = record.Targets{}
-	}
-	if n.Pin.Supersedes(next.Pin) {
-		next.Pin = n.Pin
-	}
-	if next.Pin.Lapses(claim.Sets, claim.Holder) {
-		next.Pin.Targets = record.Targets{}
-	}
+	next.Pin = n.latestPin(claim)
 	sets := p.withKeptAddresses(n, claim)
 	want := next.Pin.Over(n.Name, sets, p.TTL)
 	switch {
@@ -59,12 +50,7 @@ func (p *planner) claim(n *name) Step {
 		next.Holder, next.Rewound = claim.Holder, older && n.Adopt
 	}
 	if claim.Incomplete || n.Claim == nil {
-		keep := func(s record.Set) bool { return !next.Pin.Stands() || !s.Type.IsHost() }
-		for _, set := range n.covered() {
-			if _, wanted := record.OfType(want, set.Type); !wanted && keep(set) {
-				want = append(slices.Clip(want), set)
-			}
-		}
+		want = n.withPublished(want, next.Pin)
 		if _, hasCNAME := record.OfType(want, record.CNAME); hasCNAME && len(want) > 1 {
 			return n.refuse(Invalid, "another endpoint of this name is invalid; what is published stays")
 		}
@@ -76,6 +62,32 @@ func (p *planner) claim(n *name) Step {
 	step := p.write(n, next, want, unmark)
 	step.Outdated = (step.Verdict == Right || step.Verdict == Write) && !next.Pin.Stands() && !sameValues(sets, n.Sets)
 	return step
+}
+
+// latestPin returns the pin that the name's marker should have, standing or ended.
+func (n *name) latestPin(claim *cluster.Claim) record.Pin {
+	pin := n.marker.Pin
+	if !n.ours && n.Adopt {
+		// It was another cluster's word, about another cluster's Machines.
+		pin.Targets = record.Targets{}
+	}
+	if n.Pin.Supersedes(pin) {
+		pin = n.Pin
+	}
+	if pin.Lapses(claim.Sets, claim.Holder) {
+		pin.Targets = record.Targets{}
+	}
+	return pin
+}
+
+// withPublished adds our sets of the types that want says nothing of, except those that a pin replaces.
+func (n *name) withPublished(want []record.Set, pin record.Pin) []record.Set {
+	for _, set := range n.covered() {
+		if _, wanted := record.OfType(want, set.Type); !wanted && (!pin.Stands() || !set.Type.IsHost()) {
+			want = append(slices.Clip(want), set)
+		}
+	}
+	return want
 }
 
 func sameHolder(a, b record.Holder) bool { return a.Machine == b.Machine && a.Created.Equal(b.Created) }

@@ -1,8 +1,6 @@
 package plan_test
 
 import (
-	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -15,8 +13,8 @@ import (
 )
 
 const (
-	apex record.Name = "example.test"
-	srv              = "_etcd-server-ssl._tcp.c"
+	apex = record.Name("example.test")
+	srv  = "_etcd-server-ssl._tcp.c"
 )
 
 // set parses "NAME TYPE VALUE[,VALUE]". Names are relative to the apex, and an SRV's values are only its hosts.
@@ -79,16 +77,20 @@ func (s situation) request() plan.Request {
 func describe(steps []plan.Step) string {
 	var lines []string
 	for _, step := range steps {
-		line := fmt.Sprint(strings.TrimSuffix(string(step.Name), "."+string(apex)), " ", step.Verdict)
+		words := []string{strings.TrimSuffix(string(step.Name), "."+string(apex)), step.Verdict.String()}
 		for _, change := range step.Changes {
-			sign := cmp.Or(map[bool]string{true: "+"}[change.Before == nil], map[bool]string{true: "-"}[change.After == nil], "~")
-			if _, isMarker := record.MarkedName(change.Subject().Name); isMarker {
-				line += " " + sign + "marker"
-			} else {
-				line += " " + sign + string(change.Subject().Type)
+			sign, what := "~", string(change.Subject().Type)
+			if change.Before == nil {
+				sign = "+"
+			} else if change.After == nil {
+				sign = "-"
 			}
+			if _, isMarker := record.MarkedName(change.Subject().Name); isMarker {
+				what = "marker"
+			}
+			words = append(words, sign+what)
 		}
-		lines = append(lines, line)
+		lines = append(lines, strings.Join(words, " "))
 	}
 	return strings.Join(lines, "; ")
 }

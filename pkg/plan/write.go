@@ -49,7 +49,7 @@ func (p *planner) write(n *name, next record.Marker, want []record.Set, unmark [
 			next.Created = append(next.Created, set.Type)
 		}
 	}
-	changes := append(unmark, diff(step.Before, want)...)
+	changes := slices.Concat(unmark, diff(step.Before, want))
 	if step.Marker = next; len(changes) == 0 && n.markerSet != nil && next.String() == n.marker.String() {
 		return settled(n, step)
 	}
@@ -116,7 +116,7 @@ func (p *planner) mark(n *name, step *Step, changes []record.Change) {
 	case n.markerSet == nil || during.String() != n.marker.String():
 		step.Changes, step.Again = append(swap(during), changes...), shrinks
 	case shrinks:
-		step.Changes = append(changes, swap(step.Marker)...)
+		step.Changes = slices.Concat(changes, swap(step.Marker))
 	default:
 		step.Changes = changes
 	}

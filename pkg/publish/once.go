@@ -177,10 +177,10 @@ func Await(ctx context.Context, zone provider.Zone, nameservers []string, outcom
 				return errors.Join(errors.New("the provider has not confirmed the write"), err)
 			}
 		}
-		if outcome.Err != nil || outcome.Verdict != plan.Right && outcome.Verdict != plan.Write {
-			return nil
+		if outcome.Err == nil && (outcome.Verdict == plan.Right || outcome.Verdict == plan.Write) {
+			return checkAnswers(ctx, nameservers, outcome.After)
 		}
-		return checkAnswers(ctx, nameservers, outcome.After)
+		return nil
 	}
 	pace := wait.Backoff{Duration: 20 * time.Millisecond, Factor: 1.6, Steps: 20, Cap: 3 * time.Second}
 	err := pace.DelayFunc().Until(ctx, true, true, func(context.Context) (bool, error) {

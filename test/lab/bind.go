@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
@@ -106,9 +105,9 @@ func (b *BIND) Update(commands ...string) {
 }
 
 func secretYAML(name string, data map[string][]byte) string {
-	text := fmt.Sprintf("apiVersion: v1\nkind: Secret\nmetadata: {name: %s, namespace: %s}\ndata:\n", name, v1alpha1.Namespace)
+	text := map[string]string{}
 	for key, value := range data {
-		text += fmt.Sprintf("  %s: %q\n", key, base64.StdEncoding.EncodeToString(value))
+		text[key] = string(value)
 	}
-	return text
+	return Secret(name, text)
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // plugin runs kubectl-masterdns against the cluster, and expects it to succeed.
-func (w *world) plugin(args ...string) string {
+func (w *world) plugin(args ...string) {
 	w.t.Helper()
 	command := lab.Command(w.t, append(w.aws.Env(), "KUBECONFIG="+w.Kubeconfig), lab.Binary(w.t, "kubectl-masterdns"), args...)
-	return lab.Run(w.t, command, "").OK(w.t)
+	lab.Run(w.t, command, "").OK(w.t)
 }
 
 func TestInstallersRecords(t *testing.T) {

@@ -19,7 +19,7 @@ func TestABrokenRuleIsCaught(t *testing.T) {
 		{ruleSRV, "pkg/plan/order.go", "p.awaitTargets(&steps[i], byName)", ""},
 		{rulePrivacy, "pkg/plan/claim.go", `leak != ""`, `leak == "?"`},
 		{ruleTime, "pkg/plan/claim.go", "case older && !unchanged && !n.Adopt:", "case false:"},
-		{rulePins, "pkg/plan/claim.go", "if next.Pin.Lapses(claim.Sets, claim.Holder) {", "if len(claim.Sets) > 0 {"},
+		{rulePins, "pkg/plan/claim.go", "if pin.Lapses(claim.Sets, claim.Holder) {", "if len(claim.Sets) > 0 {"},
 		{ruleConverges, "pkg/publish/queue.go", "ownDriftPeriod = 30 * time.Second", "ownDriftPeriod = time.Hour"},
 	} {
 		t.Run(c.rule, func(t *testing.T) {

@@ -1,7 +1,6 @@
 package sim_test
 
 import (
-	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -156,8 +155,11 @@ type changeList []record.Change
 func (l changeList) String() string {
 	var text strings.Builder
 	for _, c := range l {
-		verb := map[bool]string{true: "delete"}[c.After == nil]
-		fmt.Fprintf(&text, "\n    %s %s", cmp.Or(verb, "put"), strings.ReplaceAll(c.Subject().String(), "external-dns/", ""))
+		verb := "put"
+		if c.After == nil {
+			verb = "delete"
+		}
+		fmt.Fprintf(&text, "\n    %s %s", verb, strings.ReplaceAll(c.Subject().String(), "external-dns/", ""))
 	}
 	return text.String()
 }

@@ -23,11 +23,6 @@ var zoneKinds = []provider.Info{
 	{},                            // a webhook
 }
 
-type key struct {
-	name record.Name
-	kind record.Type
-}
-
 // stored is a set, with what the judge knows of it. Nothing here comes from a marker.
 type stored struct {
 	record.Set
