@@ -215,13 +215,21 @@ func (t *term) addMembers(name string) {
 	}
 }
 
-// statusDelay lets a change reach the providers before its status competes for the processor. No record waits for it.
-const statusDelay = 25 * time.Millisecond
+const (
+	// statusDelay lets a change reach the providers before its status competes for the processor. No record waits for it.
+	statusDelay = 25 * time.Millisecond
+	// bulkStatusDelay gathers the passing states of a fleet cluster, or of the Nodes, into one write. Those writes
+	// are most of what a change costs the API server.
+	bulkStatusDelay = 500 * time.Millisecond
+)
 
 func (t *term) addStatus(name string) {
-	if cluster.IsOwnSource(name) {
+	switch {
+	case cluster.IsOwnSource(name):
 		t.ownStatus.AddAfter(name, statusDelay)
-	} else {
+	case cluster.IsOperatorSource(name):
+		t.otherStatus.AddAfter(name, bulkStatusDelay)
+	default:
 		t.otherStatus.AddAfter(name, statusDelay)
 	}
 }
