@@ -4,6 +4,7 @@ package provider
 
 import (
 	"context"
+	"time"
 
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
@@ -45,6 +46,12 @@ type Adapter interface {
 	// Adapt returns the sets as Read would return them once written. Names stay as they are, and only the Options
 	// that the service keeps remain. A zone that is no Adapter never sees Options.
 	Adapt(ctx context.Context, sets []record.Set) ([]record.Set, error)
+}
+
+// Pacer is a Zone whose Apply waits for a limit on record changes.
+type Pacer interface {
+	// Delay returns how long it will be until so many changes need not wait. It makes no call.
+	Delay(changes int) time.Duration
 }
 
 // Info is a zone's identity, abilities and limits. A limit of zero is no limit.

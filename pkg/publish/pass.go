@@ -22,6 +22,19 @@ func (q *queue) passSize() int {
 	return maxChunk
 }
 
+// nextBulk returns when a pass of bulk names is due, or zero if there are none. Waiting for the provider's rate
+// here and not inside the pass, with some changes to spare, lets an urgent change go by.
+func (q *queue) nextBulk(now time.Time) time.Time {
+	const changesPerName, spare = 2, 60
+	if !q.agenda.has(bulk) {
+		return time.Time{}
+	}
+	if pacer, paced := q.zone.(provider.Pacer); paced {
+		return now.Add(pacer.Delay(changesPerName*min(len(q.agenda.lists[bulk]), q.passSize()) + spare))
+	}
+	return now
+}
+
 // pass takes names off the agenda, and reads, plans and applies them together. It returns how many there were.
 func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	request, versions, knownOurs := q.request(), map[record.Name]int{}, map[record.Name]bool{}

@@ -214,7 +214,7 @@ func (q *queue) step(ctx context.Context) time.Time {
 		return q.openedAt.Add(twinWait)
 	}
 	q.schedule(now)
-	confirmAt, backgroundAt := q.nextConfirmation(), q.nextBackground()
+	bulkAt, confirmAt, backgroundAt := q.nextBulk(now), q.nextConfirmation(), q.nextBackground()
 	isDue := func(at time.Time, grace time.Duration) bool { return !at.IsZero() && !now.Before(at.Add(grace)) }
 	switch {
 	case isDue(confirmAt, patience):
@@ -225,10 +225,12 @@ func (q *queue) step(ctx context.Context) time.Time {
 		q.pass(ctx, urgent, q.passSize())
 	case len(q.toLookUp) > 0:
 		q.lookUp(ctx)
-	case q.agenda.has(bulk):
+	case isDue(bulkAt, 0):
 		q.pass(ctx, bulk, q.passSize())
 	case isDue(confirmAt, 0):
 		q.confirm(ctx)
+	case !bulkAt.IsZero():
+		return earliest(bulkAt, confirmAt)
 	case isDue(backgroundAt, 0):
 		q.runBackground(ctx)
 	default:

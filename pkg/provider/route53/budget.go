@@ -2,6 +2,7 @@ package route53
 
 import (
 	"sync"
+	"time"
 
 	"golang.org/x/time/rate"
 )
@@ -26,4 +27,9 @@ func budgetAt(endpoint string) budget {
 		requests: rate.NewLimiter(sharedRequestsPerSecond, sharedRequestBurst), changes: rate.NewLimiter(changesPerSecond, changeBurst),
 	})
 	return shared.(budget)
+}
+
+func (z *zone) Delay(changes int) time.Duration {
+	lacking := max(float64(min(changes, changeBurst))-z.budget.changes.Tokens(), 0)
+	return time.Duration(lacking / changesPerSecond * float64(time.Second))
 }

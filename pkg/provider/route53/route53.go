@@ -23,7 +23,7 @@ type zone struct {
 	info        provider.Info
 }
 
-// Open finds the hosted zone. The result is also a Confirmer, a Lister and an Adapter.
+// Open finds the hosted zone. The result is also a Confirmer, a Lister, an Adapter and a Pacer.
 func Open(ctx context.Context, spec v1alpha1.Route53, env provider.Env) (provider.Zone, error) {
 	config, err := loadConfig(ctx, spec, env)
 	if err != nil {
