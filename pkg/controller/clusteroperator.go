@@ -17,12 +17,14 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/publish"
 	"github.com/master-dns/master-dns-operator/pkg/version"
 )
 
 const (
 	clusterOperatorName   = "master-dns"
 	clusterOperatorPeriod = 5 * time.Minute
+	rolloutPeriod         = time.Second
 )
 
 var clusterOperatorKind = schema.GroupVersionKind{Group: "config.openshift.io", Version: "v1", Kind: "ClusterOperator"}
@@ -70,7 +72,17 @@ func (t *term) reportClusterOperator(ctx context.Context, conditions []metav1.Co
 	if err != nil {
 		return wrap(err, "reading the ClusterOperator")
 	}
-	next := nextClusterOperatorStatus(current.Status, conditions)
+	// In a release payload the cluster-version operator fills this in, and waits to see it here.
+	release := []operandVersion{{Name: "operator", Version: cmp.Or(os.Getenv("RELEASE_VERSION"), version.String())}}
+	// Following a Machine is everyday work. Only a new version's first publishing is a move between steady states.
+	rollingOut := !slices.Equal(current.Status.Versions, release) && t.mastersPending()
+	if rollingOut {
+		t.configStatus.AddAfter(v1alpha1.ConfigName, rolloutPeriod)
+	}
+	next := nextClusterOperatorStatus(current.Status, conditions, rollingOut)
+	if !rollingOut && meta.IsStatusConditionTrue(next.Conditions, v1alpha1.ConditionAvailable) {
+		next.Versions = release
+	}
 	if equality.Semantic.DeepEqual(current.Status, next) {
 		return nil
 	}
@@ -80,7 +92,25 @@ func (t *term) reportClusterOperator(ctx context.Context, conditions []metav1.Co
 	return wrap(t.client.Status().Update(ctx, object), "updating the ClusterOperator")
 }
 
-func nextClusterOperatorStatus(current clusterOperatorStatus, conditions []metav1.Condition) clusterOperatorStatus {
+// mastersPending reports whether this leader has yet to hear what the providers make of the cluster's names.
+func (t *term) mastersPending() bool {
+	settings := t.settings.Load()
+	if settings == nil || settings.State != v1alpha1.Managed || len(settings.Providers) == 0 {
+		return false
+	}
+	report, found := t.publisher.Report(v1alpha1.Masters), t.findings.get(v1alpha1.Masters)
+	if len(report.Names) == 0 || found.awaitsZone {
+		return settings.AutomaticUpdates && found.fault == ""
+	}
+	unanswered := func(at v1alpha1.RecordAtProvider) bool {
+		return at.State == v1alpha1.Pending || at.State == v1alpha1.Failed
+	}
+	return slices.ContainsFunc(report.Names, func(name publish.NameReport) bool {
+		return name.Claim != nil && slices.ContainsFunc(name.At, unanswered)
+	})
+}
+
+func nextClusterOperatorStatus(current clusterOperatorStatus, conditions []metav1.Condition, rollingOut bool) clusterOperatorStatus {
 	next := clusterOperatorStatus{
 		Conditions: slices.Clone(current.Conditions), Versions: current.Versions,
 		RelatedObjects: []relatedObject{
@@ -89,23 +119,21 @@ func nextClusterOperatorStatus(current clusterOperatorStatus, conditions []metav
 			{Group: v1alpha1.GroupVersion.Group, Resource: v1alpha1.DNSEndpointResource.Resource, Namespace: v1alpha1.Namespace},
 		},
 	}
-	// In a release payload the cluster-version operator fills this in, and waits to see it here.
-	release := []operandVersion{{Name: "operator", Version: cmp.Or(os.Getenv("RELEASE_VERSION"), version.String())}}
 	for _, condition := range conditions {
 		condition.ObservedGeneration, condition.LastTransitionTime = 0, metav1.Time{}
-		switch {
-		case condition.Type == v1alpha1.ConditionAvailable && slices.Contains([]string{string(v1alpha1.Removed), "Removing", reasonNoProvider}, condition.Reason):
-			// An operator that was told to publish nothing needs no administrator, and must not hold up an upgrade.
+		// An operator that was told to publish nothing needs no administrator, and must not hold up an upgrade.
+		if condition.Type == v1alpha1.ConditionAvailable && slices.Contains([]string{string(v1alpha1.Removed), "Removing", reasonNoProvider}, condition.Reason) {
 			condition.Status = metav1.ConditionTrue
-		case condition.Type == v1alpha1.ConditionProgressing && slices.Equal(current.Versions, release):
-			// Following a Machine is everyday work, not a move between steady states.
-			condition = metav1.Condition{Type: condition.Type, Status: metav1.ConditionFalse, Reason: reasonAsExpected}
 		}
-		meta.SetStatusCondition(&next.Conditions, condition)
+		if condition.Type != v1alpha1.ConditionProgressing {
+			meta.SetStatusCondition(&next.Conditions, condition)
+		}
 	}
+	progress := verdict{reason: reasonAsExpected}
+	if rollingOut {
+		progress = verdict{reasonPending, "this version has not yet confirmed the records of DNSEndpoint masters"}
+	}
+	setCondition(&next.Conditions, v1alpha1.ConditionProgressing, rollingOut, progress, 0)
 	setCondition(&next.Conditions, "Upgradeable", true, verdict{reason: reasonAsExpected}, 0)
-	if meta.IsStatusConditionTrue(next.Conditions, v1alpha1.ConditionAvailable) && meta.IsStatusConditionFalse(next.Conditions, v1alpha1.ConditionProgressing) {
-		next.Versions = release
-	}
 	return next
 }
