@@ -46,7 +46,7 @@ func play(t lab.T) demo {
 	d.showAnswers("192.0.2.20")
 	fmt.Printf("\n   From deleting the old Machine to the new answer: %d ms\n", took.Milliseconds())
 
-	fmt.Println("\n4. kubectl describe dnsendpoint masters")
+	fmt.Println("\n4. `kubectl describe dnsendpoint masters` ends with:")
 	d.showDescription()
 	return d
 }
@@ -87,7 +87,8 @@ func (d demo) showDescription() {
 		}
 		return nil
 	})
-	for line := range strings.Lines(description) {
+	// The spec and status before it would push the answers off the screen.
+	for line := range strings.Lines(description[max(strings.Index(description, "  Summary:"), 0):]) {
 		fmt.Print("   ", line)
 	}
 }
