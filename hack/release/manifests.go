@@ -14,9 +14,10 @@ import (
 // render builds directories under manifests into one YAML stream. An empty image leaves theirs.
 // Of an object that several have, such as the base's, the last one's stands.
 func render(image string, overlays ...string) ([]byte, error) {
-	all := resmap.New()
+	all, options := resmap.New(), krusty.MakeDefaultOptions()
+	options.Reorder = krusty.ReorderOptionUnspecified // As kubectl has it: each kustomization decides.
 	for _, overlay := range overlays {
-		objects, err := krusty.MakeKustomizer(krusty.MakeDefaultOptions()).Run(filesys.MakeFsOnDisk(), filepath.Join("manifests", overlay))
+		objects, err := krusty.MakeKustomizer(options).Run(filesys.MakeFsOnDisk(), filepath.Join("manifests", overlay))
 		if err != nil {
 			return nil, fmt.Errorf("the overlay %q: %w", overlay, err)
 		}
