@@ -113,7 +113,7 @@ type ConfigSpec struct {
 	ClusterName string `json:"clusterName,omitempty"`
 
 	// clusterNamespace is the namespace of this cluster's own Cluster API Cluster.
-	// Set it only when status says that several could be this one.
+	// Set it beside a fleet, or when status says that several could be this one.
 	// +kubebuilder:validation:MaxLength=63
 	// +optional
 	ClusterNamespace string `json:"clusterNamespace,omitempty"`

@@ -184,8 +184,8 @@ type Webhook struct {
 
 // ExternalDNS is a DNSEndpoint that a running external-dns reads.
 type ExternalDNS struct {
-	// namespace is where that DNSEndpoint is kept. The default is the operator's own, which an uninstall deletes;
-	// an external-dns with --policy=sync then deletes the records. Name another to prevent that.
+	// namespace is where that DNSEndpoint is kept. The default is kube-system, which outlives an uninstall:
+	// an external-dns with --policy=sync deletes the records when the DNSEndpoint goes.
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
 	// +optional

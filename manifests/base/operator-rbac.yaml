@@ -79,10 +79,6 @@ rules:
 - apiGroups: [masterdns.operator.openshift.io]
   resources: [dnsendpoints/status]
   verbs: [update]
-# The externalDNS provider's mirror.
-- apiGroups: [externaldns.k8s.io]
-  resources: [dnsendpoints]
-  verbs: [get, create, update]
 - apiGroups: [""]
   resources: [secrets]
   verbs: [list, watch]
@@ -120,17 +116,21 @@ roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: master-dns-oper
 subjects:
 - {kind: ServiceAccount, name: master-dns-operator, namespace: openshift-master-dns}
 ---
-# The install config and kubeadm's config, for the cluster's name and its control-plane endpoint.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
 metadata:
   name: master-dns-operator
   namespace: kube-system
 rules:
+# The install config and kubeadm's config, for the cluster's name and its control-plane endpoint.
 - apiGroups: [""]
   resources: [configmaps]
   resourceNames: [cluster-config-v1, kubeadm-config]
   verbs: [list, watch]
+# The externalDNS provider's mirror, which must outlive an uninstall.
+- apiGroups: [externaldns.k8s.io]
+  resources: [dnsendpoints]
+  verbs: [get, create, update]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding

@@ -122,34 +122,32 @@ func (s *State) ownGroup(settings cluster.Settings, previous string, nodes []clu
 // ownClusterAPIGroups returns the clusters whose Machines are our Nodes, or else those that bear our name.
 func (s *State) ownClusterAPIGroups(settings cluster.Settings, last cluster.Group, nodes []cluster.Node) []cluster.Group {
 	allowed := func(group cluster.Group) bool {
-		return settings.ClusterNamespace == "" || settings.ClusterNamespace == group.Namespace
+		if settings.ClusterNamespace != "" {
+			return settings.ClusterNamespace == group.Namespace
+		}
+		// A tenant can give its Machines any name and providerID, so beside a fleet it takes a person's word.
+		return settings.Fleet == nil || group == last
 	}
-	matches := map[cluster.Group]int{}
+	matches := map[cluster.Group]bool{}
 	for _, node := range nodes {
-		counted := map[cluster.Group]bool{}
 		for _, machine := range s.lookupMachines("node " + node.Name) {
 			// Cluster API finds a Machine's Node by its providerID. Names and private addresses repeat between clusters.
 			same := node.ProviderID == machine.ProviderID && (node.ProviderID != "" || sharesAddress(node, machine))
-			if same && allowed(machine.Group) && !counted[machine.Group] {
-				counted[machine.Group] = true
-				matches[machine.Group]++
+			if same && allowed(machine.Group) {
+				matches[machine.Group] = true
 			}
 		}
 	}
-	// One Node that happens to match does not hand our names to a tenant.
-	maps.DeleteFunc(matches, func(group cluster.Group, count int) bool {
-		return settings.Fleet != nil && group != last && 2*count <= len(nodes)
-	})
 	if len(matches) > 0 {
 		return slices.Collect(maps.Keys(matches))
 	}
 	groups := map[cluster.Group]bool{}
 	for _, machine := range s.lookupMachines("cluster " + settings.Cluster) {
-		// Anyone may name a cluster as ours is named. Where there are tenants, or we can see our own Nodes,
-		// or already have another source, the name alone is not enough.
+		// Anyone may name a cluster as ours is named. Where we can see our own Nodes, or already have another source,
+		// the name alone is not enough.
 		plausible := len(nodes) == 0 && (last.API == "" || last.API == cluster.NodeAPI) ||
 			slices.ContainsFunc(nodes, func(node cluster.Node) bool { return node.Name == machine.NodeName })
-		trusted := machine.Group == last || settings.ClusterNamespace != "" || plausible && settings.Fleet == nil
+		trusted := machine.Group == last || settings.ClusterNamespace != "" || plausible
 		if trusted && allowed(machine.Group) {
 			groups[machine.Group] = true
 		}

@@ -55,8 +55,8 @@ func TestWhichClusterIsOurs(t *testing.T) {
 		want                string
 	}{
 		"its Machines are our Nodes":    {objects: three(machineOn("a/x", "n0", "id0"), machineOn("b/c", "n1", "other")), want: "a/x"},
-		"most are, beside tenants":      {objects: three(machineOn("a/x", "n0", "id0"), machineOn("a/x", "n1", "id1")), fleet: true, want: "a/x"},
-		"a tenant claims one Node":      {objects: three(machineOn("a/x", "n0", "id0")), fleet: true, want: nodes},
+		"a tenant claims our Nodes":     {objects: three(machineOn("a/x", "n0", "id0"), machineOn("a/x", "n1", "id1")), fleet: true, want: nodes},
+		"ours is named, beside tenants": {objects: three(machineOn("a/x", "n0", "id0")), fleet: true, namespace: "a", want: "a/x"},
 		"ours is down to one Machine":   {objects: three(machineOn("a/x", "n0", "id0")), fleet: true, previous: "a/x", want: "a/x"},
 		"a Node's name and address fit": {objects: []string{masterNode("n0", ""), machineOn("a/x", "n0", "theirs")}, want: nodes},
 		"it bears our name":             {objects: []string{machineOn("a/c", "n0", "")}, want: "a/c"},

@@ -46,7 +46,7 @@ func TestReplacementReachesAWebhookAndExternalDNS(t *testing.T) {
 
 	w.replaceFirstMaster("192.0.2.20")
 	lab.Eventually(t, func() error {
-		mirror := w.Kubectl("", "get", "dnsendpoints.externaldns.k8s.io", "master-dns-cloud", "-o", "yaml").OK(t)
+		mirror := w.Kubectl("", "get", "dnsendpoints.externaldns.k8s.io", "master-dns-cloud", "-n", "kube-system", "-o", "yaml").OK(t)
 		if got := hook.Values("c-etcd-0"+domain, "A"); !slices.Equal(got, []string{"192.0.2.20"}) || !strings.Contains(mirror, "192.0.2.20") {
 			return fmt.Errorf("the webhook has %v, and external-dns is given\n%s", got, mirror)
 		}

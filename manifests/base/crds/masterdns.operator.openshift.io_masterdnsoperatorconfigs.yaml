@@ -166,7 +166,7 @@ spec:
               clusterNamespace:
                 description: |-
                   clusterNamespace is the namespace of this cluster's own Cluster API Cluster.
-                  Set it only when status says that several could be this one.
+                  Set it beside a fleet, or when status says that several could be this one.
                 maxLength: 63
                 type: string
               fleet:
@@ -524,8 +524,8 @@ spec:
                       properties:
                         namespace:
                           description: |-
-                            namespace is where that DNSEndpoint is kept. The default is the operator's own, which an uninstall deletes;
-                            an external-dns with --policy=sync then deletes the records. Name another to prevent that.
+                            namespace is where that DNSEndpoint is kept. The default is kube-system, which outlives an uninstall:
+                            an external-dns with --policy=sync deletes the records when the DNSEndpoint goes.
                           maxLength: 63
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string

@@ -28,6 +28,8 @@ import (
 const (
 	apiVersion     = "externaldns.k8s.io/v1alpha1"
 	requestTimeout = 30 * time.Second
+	// defaultNamespace is not ours, which an uninstall deletes: external-dns would then delete the records.
+	defaultNamespace = metav1.NamespaceSystem
 	// providerLabel lets each external-dns select its own view's mirror.
 	providerLabel = "masterdns.operator.openshift.io/provider"
 )
@@ -61,7 +63,7 @@ func Open(ctx context.Context, spec v1alpha1.ExternalDNS, env provider.Env, kube
 		return nil, provider.Errorf(provider.Misconfigured, "the kubeconfig is not usable: %w", err)
 	}
 	z := &zone{
-		client: client, namespace: cmp.Or(spec.Namespace, v1alpha1.Namespace), name: "master-dns-" + env.Name, calls: env.Calls,
+		client: client, namespace: cmp.Or(spec.Namespace, defaultNamespace), name: "master-dns-" + env.Name, calls: env.Calls,
 		labels: map[string]string{"app.kubernetes.io/managed-by": "master-dns-operator", providerLabel: env.Name},
 	}
 	if _, err := z.get(ctx, "open"); err != nil {

@@ -48,9 +48,9 @@ func TestMirror(t *testing.T) {
 	cluster.Apply(`
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
-metadata: {name: writer, namespace: ` + v1alpha1.Namespace + `}
+metadata: {name: writer, namespace: kube-system}
 rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get, create, update]}]`)
-	cluster.Kubectl("", "create", "rolebinding", "writer", "--role=writer", "--serviceaccount="+v1alpha1.Namespace+":writer").OK(t)
+	cluster.Kubectl("", "create", "rolebinding", "writer", "-n", defaultNamespace, "--role=writer", "--serviceaccount="+v1alpha1.Namespace+":writer").OK(t)
 	var z provider.Zone
 	lab.Eventually(t, func() error {
 		z, err = Open(t.Context(), v1alpha1.ExternalDNS{}, conformance.Env("", nil), config)
@@ -62,7 +62,7 @@ rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get
 		api := conformance.Set("api.example.test", record.CNAME, "lb.example.net")
 		api.Options = []record.Option{{Name: "alias", Value: "true"}}
 		conformance.Create(t, z, api, conformance.Set("_x._tcp.example.test", record.SRV, "0 10 2380 a.example.test"))
-		got := cluster.Kubectl("", "get", object, "-o", "jsonpath={..targets[0]} {..providerSpecific[0].name}").OK(t)
+		got := cluster.Kubectl("", "get", object, "-n", defaultNamespace, "-o", "jsonpath={..targets[0]} {..providerSpecific[0].name}").OK(t)
 		if got != "0 10 2380 a.example.test. lb.example.net alias" {
 			t.Errorf("the mirror has %q", got)
 		}
@@ -75,7 +75,7 @@ rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get
 		_, err := z.Apply(t.Context(), conformance.Creations(conformance.Set("big.example.test", record.TXT, values...)))
 		conformance.WantError(t, err, provider.OverQuota)
 	})
-	t.Run("in a namespace that an uninstall leaves", func(t *testing.T) {
+	t.Run("in another namespace", func(t *testing.T) {
 		elsewhere, err := Open(t.Context(), v1alpha1.ExternalDNS{Namespace: "dns"}, conformance.Env("", nil), cluster.Config)
 		lab.Must(t, err)
 		set := conformance.Set("kept.example.test", record.A, "192.0.2.1")
@@ -90,12 +90,12 @@ rules: [{apiGroups: [externaldns.k8s.io], resources: [dnsendpoints], verbs: [get
 	})
 	t.Run("a write in between", func(t *testing.T) {
 		changes := conformance.Creations(conformance.Set("a.example.test", record.A, "192.0.2.1"))
-		beforePut = func() { cluster.Kubectl("", "annotate", object, "by=hand").OK(t) }
+		beforePut = func() { cluster.Kubectl("", "annotate", object, "-n", defaultNamespace, "by=hand").OK(t) }
 		_, err := z.Apply(t.Context(), changes)
 		conformance.WantError(t, err, provider.Stale)
 		beforePut = func() {}
 		_, err = z.Apply(t.Context(), changes)
-		if lab.Must(t, err); cluster.Kubectl("", "get", object, "-o", "jsonpath={.metadata.annotations.by}").OK(t) != "hand" {
+		if lab.Must(t, err); cluster.Kubectl("", "get", object, "-n", defaultNamespace, "-o", "jsonpath={.metadata.annotations.by}").OK(t) != "hand" {
 			t.Error("the annotation is gone")
 		}
 	})
