@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -185,7 +186,9 @@ func (t *term) patchSpec(ctx context.Context, object *v1alpha1.DNSEndpoint, spec
 	}
 	patch := fmt.Appendf(nil, `[{"op":"test","path":"/metadata/uid","value":%q},{"op":"test","path":"/metadata/generation","value":%d},`+
 		`{"op":"add","path":"/spec","value":%s}]`, object.UID, object.Generation, value)
-	err = t.client.Patch(ctx, source.NewEndpoint(object.Name), client.RawPatch(types.JSONPatchType, patch))
+	// The watch brings the new spec, so the reply need not.
+	target := source.NewEndpoint(object.Name)
+	err = t.client.Patch(ctx, &metav1.PartialObjectMetadata{TypeMeta: target.TypeMeta, ObjectMeta: target.ObjectMeta}, client.RawPatch(types.JSONPatchType, patch))
 	// The API server reports a failed test as invalid, with no field to blame.
 	if status, ok := errors.AsType[*apierrors.StatusError](err); ok && apierrors.IsInvalid(err) &&
 		(status.ErrStatus.Details == nil || len(status.ErrStatus.Details.Causes) == 0) {
