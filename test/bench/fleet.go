@@ -12,7 +12,7 @@ import (
 )
 
 // peerPatience is how long a peer gets for a first publication.
-const peerPatience = 2 * time.Minute
+const peerPatience = 90 * time.Second
 
 // paced has batches that just fit Route53's rate of changes, for 500 clusters.
 var paced = tuning{longCaches.name + ", paced batches", longCaches.flags + " --aws-batch-change-size=250 --aws-batch-change-interval=2s", usualGap}
