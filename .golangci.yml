@@ -42,6 +42,9 @@ linters:
     # Tests and tools run programs, and open files and addresses, of their own choosing.
     - path: ^(test|hack)/|_test\.go$
       linters: [gosec]
+    # Their strings are short.
+    - path: ^test/|_test\.go$
+      text: stringsbuilder
 
   settings:
     gocognit:

@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# Runs tests under the race detector. The lab fails a test whose daemon reports a race.
+# Runs the packages' own tests under the race detector, and then the busiest of the others against programs that
+# were built with it. The lab fails a test whose program reports a race. RACE_TESTS=. runs all of those.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# The operator's tests in which the most happens at once.
-OPERATOR_TESTS='Replacement|SteadyStream|HungProvider|StandbyTakesOver|CredentialsAreReadAgain|KillDuringWrites'
-OPERATOR_TESTS+='|FleetClusterLifecycle|UnusualShare|APIInstalledLater|ReadyzProbe|RemovedLeaves|Proxy|Scrape'
+busiest='ReplacementIsOneWrite|SteadyStream|HungProvider|StandbyHears|CredentialsAreReadAgain|KillDuringWrites|FleetClusterLifecycle'
+busiest+='|APIInstalledLater|ReadyzProbe|RemovedLeaves|Scrape|TestAnswers|Snapshot|PinAndUnpin|EverydayVerbs'
 
-export CGO_ENABLED=1 MASTER_DNS_BIN=$PWD/.cache/race
-go build -race -o "$MASTER_DNS_BIN/" ./cmd/...
-
-# shellcheck disable=SC2046 # Import paths have no spaces.
-hack/test.sh -race $(go list ./... | grep -Ev '/test/(operator|install|plugin|demo)$')
-hack/test.sh -race -run "$OPERATOR_TESTS" ./test/operator ./test/install
+export MASTER_DNS_BIN=$PWD/.cache/race
+CGO_ENABLED=1 go build -race -o "$MASTER_DNS_BIN/" ./cmd/...
+CGO_ENABLED=1 hack/test.sh -race ./api/... ./pkg/...
+hack/test.sh -run "${RACE_TESTS:-$busiest}" ./test/{agent,install,operator,plugin}

@@ -17,12 +17,6 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 		size += len(e.served.Claims)
 	}
 	table := resolver.NewTable(m.settings.Names, size)
-	pinFor := func(e *entry, name record.Name) record.Pin {
-		if pin, ok := pins[name]; ok && !e.served.Pins[name].Supersedes(pin) {
-			return pin
-		}
-		return e.served.Pins[name]
-	}
 	add := func(e *entry, kept bool) {
 		newer := e.newerSets(m.ttl())
 		for _, claim := range e.served.Claims {
@@ -33,7 +27,7 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 			if !outranked {
 				sets = claim.Sets
 			}
-			table.Add(claim.Name, pinFor(e, claim.Name).Over(claim.Name, sets, m.ttl()))
+			table.Add(claim.Name, e.latestPin(claim.Name, pins).Over(claim.Name, sets, m.ttl()))
 			if e.object.Name == v1alpha1.Nodes {
 				table.MarkNode(claim.Name)
 			}
@@ -42,7 +36,7 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 		for _, row := range e.object.Status.Records {
 			name, err := record.ParseName(row.Name)
 			if _, claimed := e.served.Claim(name); err == nil && !claimed {
-				table.Add(name, pinFor(e, name).Over(name, newer[name], m.ttl()))
+				table.Add(name, e.latestPin(name, pins).Over(name, newer[name], m.ttl()))
 			}
 		}
 	}
@@ -65,4 +59,12 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 		table.Add(name, pin.Over(name, nil, m.ttl()))
 	}
 	return table
+}
+
+// latestPin returns the later of this node's own word on a name and the cluster's.
+func (e *entry) latestPin(name record.Name, local map[record.Name]record.Pin) record.Pin {
+	if pin, ok := local[name]; ok && !e.served.Pins[name].Supersedes(pin) {
+		return pin
+	}
+	return e.served.Pins[name]
 }

@@ -39,7 +39,7 @@ func (s *session) renderLoadBalancer(ctx context.Context, w wanted, sets []recor
 		if err != nil {
 			return err
 		}
-		lb.Routers = append(nodes, lb.Masters...)
+		lb.Routers = slices.Concat(nodes, lb.Masters)
 	}
 	if s.fleetCluster == "" {
 		lb.Masters = append(lb.Masters, s.settings.Bootstrap...)

@@ -156,7 +156,7 @@ func (s *session) addSettings(r *status, blind bool) error {
 	outcome, err := s.state.WantedAll(source.Circumstances{Settings: s.settings, Now: time.Now(), Zone: func(cluster.Names) *member.Zone { return nil }})
 	if err != nil {
 		r.Attention = append(r.Attention, err.Error())
-		return nil //nolint:nilerr // It is part of the report.
+		return nil // It is part of the report.
 	}
 	for _, refusal := range outcome.Refused {
 		if s.all {

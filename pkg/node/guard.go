@@ -38,7 +38,7 @@ func Unopposed(ctx context.Context, staticPodDir string, manifests []string, job
 	}
 	for {
 		if awaitRival(ctx, false); ctx.Err() != nil {
-			return nil
+			return nil //nolint:nilerr // Being asked to stop is no failure.
 		}
 		running, stop := context.WithCancel(ctx)
 		done := make(chan error, 1)

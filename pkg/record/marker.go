@@ -105,13 +105,13 @@ func (m Marker) String() string {
 	if m.Pin.Stands() || !m.Pin.At.IsZero() {
 		labels["pin"] = strings.Join(m.Pin.Targets.Strings(), listSeparator) + "@" + strconv.FormatInt(max(m.Pin.At.UnixMilli(), 0), 10)
 	}
-	text := heritage
+	tokens := []string{heritage}
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if labels[key] != "" {
-			text += "," + labelPrefix + key + "=" + labels[key]
+			tokens = append(tokens, labelPrefix+key+"="+labels[key])
 		}
 	}
-	return text
+	return strings.Join(tokens, ",")
 }
 
 // ParseMarker reads a marker's TXT value. Keys that it does not know are ignored; a later version is an error.

@@ -2,6 +2,7 @@ package resolver
 
 import (
 	"context"
+	"slices"
 	"sync/atomic"
 
 	"github.com/coredns/coredns/plugin/pkg/nonwriter"
@@ -125,5 +126,5 @@ func (r *Resolver) forward(ctx context.Context, w dns.ResponseWriter, query, rep
 	theirs := captured.Msg
 	reply.Rcode, reply.Truncated, reply.Authoritative = theirs.Rcode, theirs.Truncated, len(ours) > 0
 	reply.AuthenticatedData = theirs.AuthenticatedData && len(ours) == 0
-	reply.Answer, reply.Ns, reply.Extra = append(ours, theirs.Answer...), theirs.Ns, theirs.Extra
+	reply.Answer, reply.Ns, reply.Extra = slices.Concat(ours, theirs.Answer), theirs.Ns, theirs.Extra
 }

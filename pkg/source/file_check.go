@@ -78,7 +78,7 @@ func checkUnrelated(object Object) error {
 		sameKind, isOurs := r.Kind == object.Kind, r.Group == v1alpha1.GroupVersion.Group
 		if r.Group == group && isSlip(object.Kind, r.Kind) || sameKind && r.Group != "" && isSlip(group, r.Group) ||
 			sameKind && (group == "" || isOurs && (r.Topic == Config || isSlip(group[:min(len(group), 9)], "masterdns"))) {
-			return fmt.Errorf("%sunknown kind %q of %q; did you mean %s of %s?", //nolint:revive,staticcheck // It is a question.
+			return fmt.Errorf("%sunknown kind %q of %q; did you mean %s of %s?",
 				object.Origin, object.Kind, object.APIVersion, r.Kind, r.APIVersion())
 		}
 	}
@@ -175,7 +175,8 @@ func Ignored(objects []Object) []string {
 		if len(matches) == 0 || !slices.Contains([]string{"Machine", "Node", "Secret", v1alpha1.DNSEndpointKind.Kind}, object.Kind) {
 			continue
 		}
-		r, why := matches[0], ""
+		var why string
+		r := matches[0]
 		isSelected := slices.ContainsFunc(matches, func(r Resource) bool { return r.Topic != AllNodes && r.selects(object) })
 		switch {
 		case isSelected && r.Namespace != "" && cmp.Or(object.Namespace, r.Namespace) != r.Namespace:

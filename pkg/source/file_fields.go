@@ -90,7 +90,7 @@ func (s shape) check(value json.RawMessage, path string, strict bool) error {
 		}
 		for _, meant := range slices.Sorted(maps.Keys(s)) {
 			if fields[meant] == nil && isSlip(key, meant) {
-				return fmt.Errorf("unknown field %q; did you mean %q?", path+key, meant) //nolint:revive,staticcheck // It is a question.
+				return fmt.Errorf("unknown field %q; did you mean %q?", path+key, meant)
 			}
 		}
 		if strict {
@@ -144,7 +144,7 @@ func isSlip(got, meant string) bool {
 		allowed = 2
 	}
 	if len(b) >= 9 && len(a) >= 6 && a[0] == b[0] && slices.Equal(slices.Compact(slices.Sorted(slices.Values(a))), slices.Compact(slices.Sorted(slices.Values(b)))) {
-		return len(a) <= len(b)+allowed // Only doubled letters are missing or added, as in "adress".
+		return len(a) <= len(b)+allowed // Only doubled letters are missing or added.
 	}
 	if len(a) > len(b)+allowed || len(b) > len(a)+allowed {
 		return false

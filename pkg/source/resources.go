@@ -1,6 +1,7 @@
 package source
 
 import (
+	"maps"
 	"net/netip"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -116,9 +117,7 @@ type secretFields struct {
 func parseSecret(object Object) (provider.Secret, error) {
 	fields, err := decode[secretFields](object)
 	secret := provider.Secret{}
-	for key, value := range fields.Data {
-		secret[key] = value
-	}
+	maps.Copy(secret, fields.Data)
 	for key, value := range fields.StringData {
 		secret[key] = []byte(value)
 	}

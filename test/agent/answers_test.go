@@ -29,7 +29,7 @@ func TestAnswers(t *testing.T) {
 			"host.other.test A 192.0.2.8", `note.example.test TXT say "hi"; $x`, "many.example.test A "+strings.Join(many, ",")),
 		lab.DNSEndpoint("b-newer", "clash.example.test A 192.0.2.2"),
 		strings.Replace(lab.DNSEndpoint("public", "public.example.test A 203.0.113.5"), "spec: {", "spec: {view: External, ", 1))
-	a.await(etcd0, record.A, "192.0.2.10")
+	a.await(etcd0, "192.0.2.10")
 
 	const noData, noName = "NOERROR aa | | example.test. SOA", "NXDOMAIN aa | | example.test. SOA"
 	for _, row := range []struct{ why, name, kind, want string }{

@@ -28,7 +28,7 @@ func moveMaster(t *testing.T, c *lab.Cluster, a *agent, network string) {
 		address := fmt.Sprintf("%s.%d", network, 100+i)
 		c.Apply(lab.Master("c-master-0", address))
 		updated := time.Now()
-		a.await(etcd0, record.A, address)
+		a.await(etcd0, address)
 		took = append(took, time.Since(updated).Round(100*time.Microsecond))
 		for range 5 {
 			a.has(etcd0, record.A, address)
@@ -48,7 +48,7 @@ func TestChangesShowAtOnceAndHeartbeatsNotAtAll(t *testing.T) {
 	c.InstallCRDs(lab.OpenShiftMachines)
 	c.Apply(lab.ThreeMasters()...)
 	c.StartOperator(nil)
-	a.await(etcd0, record.A, "192.0.2.10")
+	a.await(etcd0, "192.0.2.10")
 	moveMaster(t, c, a, "192.0.2")
 
 	var group errgroup.Group
@@ -67,7 +67,7 @@ func TestChangesShowAtOnceAndHeartbeatsNotAtAll(t *testing.T) {
 	for i := range count {
 		name := node(i).Name + ".c.example.test"
 		reverse, _ := dns.ReverseAddr(nodeAddress(i))
-		a.await(name, record.A, nodeAddress(i))
+		a.await(name, nodeAddress(i))
 		a.has(reverse, record.PTR, name)
 	}
 	a.awaitSnapshot("worker-4999")
@@ -87,7 +87,7 @@ func TestChangesShowAtOnceAndHeartbeatsNotAtAll(t *testing.T) {
 	lab.Must(t, group.Wait())
 	// This comes through the same watches, after the heartbeats.
 	c.Apply(lab.Node{Name: "worker-7", Worker: true, Addresses: []string{"198.19.0.7"}}.YAML())
-	a.await("worker-7.c.example.test", record.A, "198.19.0.7")
+	a.await("worker-7.c.example.test", "198.19.0.7")
 	a.has("7.0.19.198.in-addr.arpa", record.PTR, "worker-7.c.example.test")
 	if got := a.ask("udp", "8.0.18.198.in-addr.arpa", dns.TypePTR); got != "REFUSED" {
 		t.Errorf("the old address still has a PTR: %s", got)
@@ -101,5 +101,5 @@ func TestChangesShowAtOnceAndHeartbeatsNotAtAll(t *testing.T) {
 	moveMaster(t, c, a, "198.51.100")
 
 	c.Delete(lab.Node{Name: "worker-7"}.YAML())
-	a.await("worker-7.c.example.test", record.A)
+	a.await("worker-7.c.example.test")
 }

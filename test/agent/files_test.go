@@ -35,7 +35,7 @@ func TestABrokenFileLeavesTheLastGoodRecords(t *testing.T) {
 	a := startAgent(t, "-f", file)
 	a.has(etcd0, record.A, "192.0.2.10")
 	replace(t, file, oneMaster("192.0.2.20"))
-	a.await(etcd0, record.A, "192.0.2.20")
+	a.await(etcd0, "192.0.2.20")
 	a.awaitSnapshot("192.0.2.20")
 
 	for text, cause := range map[string]string{
@@ -51,7 +51,7 @@ func TestABrokenFileLeavesTheLastGoodRecords(t *testing.T) {
 	a.has(etcd0, record.A, "192.0.2.20")
 	a.awaitMetric(`input_failing{input="file"} 1`)
 	replace(t, file, oneMaster("192.0.2.30"))
-	a.await(etcd0, record.A, "192.0.2.30")
+	a.await(etcd0, "192.0.2.30")
 	a.awaitMetric(`input_failing{input="file"} 0`)
 }
 
@@ -62,7 +62,7 @@ func TestAPinStandsUntilTheMachinesAgree(t *testing.T) {
 	targets, err := record.ParseTargets([]string{"192.0.2.20"})
 	lab.Must(t, err)
 	lab.Must(t, snapshot.SetPin(a.dir, etcd0, record.Pin{Targets: targets}))
-	a.await(etcd0, record.A, "192.0.2.20")
+	a.await(etcd0, "192.0.2.20")
 	a.restart()
 	a.has(etcd0, record.A, "192.0.2.20")
 
@@ -76,7 +76,7 @@ func TestAPinStandsUntilTheMachinesAgree(t *testing.T) {
 	replace(t, file, oneMaster("192.0.2.20"))
 	a.AwaitLog("A pin has lapsed")
 	replace(t, file, oneMaster("192.0.2.30"))
-	a.await(etcd0, record.A, "192.0.2.30")
+	a.await(etcd0, "192.0.2.30")
 }
 
 func TestAFileServesUntilTheClusterHasRecords(t *testing.T) {
@@ -99,7 +99,7 @@ func TestAFileServesUntilTheClusterHasRecords(t *testing.T) {
 	c.Install("manifests/coredns")
 	c.InstallCRDs(lab.OpenShiftMachines)
 	replace(t, file, documents(append(lab.ThreeMasters(), settings, lab.DNSEndpoint("site", "first.example.test A 127.0.0.1"))...))
-	a.await("first.example.test", record.A, "127.0.0.1")
+	a.await("first.example.test", "127.0.0.1")
 	access, err := clientcmd.LoadFromFile(c.KubeconfigFor("master-dns-agent"))
 	lab.Must(t, err)
 	server := access.Clusters["lab"]
@@ -113,7 +113,7 @@ func TestAFileServesUntilTheClusterHasRecords(t *testing.T) {
 
 	c.Apply(append(lab.ThreeMasters(), lab.Master("c-master-0", "192.0.2.20"), settings)...)
 	c.StartOperator(nil)
-	a.await(etcd0, record.A, "192.0.2.20")
+	a.await(etcd0, "192.0.2.20")
 	hasTheRest()
 
 	// The file stays on the node, and grows stale.

@@ -63,9 +63,9 @@ func startCluster(t testing.TB, documents ...string) (*lab.Cluster, *agent) {
 	return c, startAgent(t, "--kubeconfig", c.KubeconfigFor("master-dns-agent"))
 }
 
-func (a *agent) await(name string, kind record.Type, want ...string) {
+func (a *agent) await(name string, want ...string) {
 	a.t.Helper()
-	lab.AwaitAnswer(a.t, a.address, name, kind, want...)
+	lab.AwaitAnswer(a.t, a.address, name, record.A, want...)
 }
 
 func (a *agent) has(name string, kind record.Type, want ...string) {

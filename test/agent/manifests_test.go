@@ -92,9 +92,9 @@ func TestTheOnNodeManifests(t *testing.T) {
 	a.has("api-int.c.example.test", record.A, "192.0.2.5")
 	registry := lab.DNSEndpoint("registry", "registry.c.example.test A 192.0.2.80")
 	c.Apply(registry)
-	a.await("registry.c.example.test", record.A, "192.0.2.80")
+	a.await("registry.c.example.test", "192.0.2.80")
 	c.Delete(registry)
-	a.await("registry.c.example.test", record.A)
+	a.await("registry.c.example.test")
 	for _, action := range []string{"list secrets", "update dnsendpoints", "update masterdnsoperatorconfigs"} {
 		if answer := c.Kubectl("", strings.Fields("auth can-i --kubeconfig "+kubelet+" "+action)...).Stdout; !strings.HasPrefix(answer, "no") {
 			t.Errorf("may a node %s? %s", action, answer)

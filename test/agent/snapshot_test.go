@@ -22,9 +22,9 @@ func TestNoStateOfTheAPIServerErasesAnything(t *testing.T) {
 
 	registry, passing := lab.DNSEndpoint("registry", "registry.example.test A 192.0.2.80"), lab.DNSEndpoint("passing", "passing.example.test A 192.0.2.81")
 	c.Apply(lab.Config(), masters("0 192.0.2.20 05", "1 192.0.2.11 02"), registry, passing)
-	a.await("passing.example.test", record.A, "192.0.2.81")
+	a.await("passing.example.test", "192.0.2.81")
 	c.Delete(passing)
-	a.await("passing.example.test", record.A)
+	a.await("passing.example.test")
 	c.Apply(lab.DNSEndpoint("last", "last.example.test A 192.0.2.82"))
 	a.awaitSnapshot("last.example.test")
 	hasAll := func() {
@@ -57,9 +57,9 @@ func TestNoStateOfTheAPIServerErasesAnything(t *testing.T) {
 	hasAll()
 
 	c.Apply(masters("0 192.0.2.30 09", "1 192.0.2.11 02"))
-	a.await(etcd0, record.A, "192.0.2.30")
+	a.await(etcd0, "192.0.2.30")
 	c.Kubectl("", "annotate", "masterdnsoperatorconfig", "instance", v1alpha1.ForgetAnnotation+"=registry.example.test").OK(t)
-	a.await("registry.example.test", record.A)
+	a.await("registry.example.test")
 	a.has("last.example.test", record.A, "192.0.2.82")
 }
 
@@ -73,7 +73,7 @@ func TestKeptNamesCannotOverfillTheSnapshot(t *testing.T) {
 		return lab.DNSEndpoint(v1alpha1.Nodes, records...)
 	}
 	c, a := startCluster(t, lab.Config(), masters("0 192.0.2.10 01"), nodes("old.test"))
-	a.await("worker-0.old.test", record.A, nodeAddress(0))
+	a.await("worker-0.old.test", nodeAddress(0))
 	c.Delete(lab.DNSEndpoint(v1alpha1.Nodes))
 	c.Apply(nodes("new.test"))
 	a.awaitSnapshot("new.test")

@@ -21,7 +21,7 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 )
 
-const defaultSecret = "openstack-credentials"
+const defaultSecret = "openstack-credentials" //nolint:gosec // It is the Secret's name.
 
 // SecretName returns the Secret that Open reads.
 func SecretName(spec v1alpha1.Designate) string {

@@ -25,8 +25,8 @@ func (z *zone) Read(ctx context.Context, names []record.Name) ([]record.Set, err
 	var sets []record.Set
 	var answered []record.Name
 	found := map[record.Name][]dns.RR{}
-	for i, reply := range replies {
-		switch name := names[i]; {
+	for i, name := range names {
+		switch reply := replies[i]; {
 		case !reply.Authoritative:
 			sets = append(sets, setsAt(name, reply.Ns)...) // A referral: this name is the delegation, or lies beneath it.
 		case len(reply.Answer) > 0 || !z.fullANY && reply.Rcode == dns.RcodeSuccess:

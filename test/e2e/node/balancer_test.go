@@ -138,7 +138,7 @@ func TestEachVIPGoesToANodeThatCanServeIt(t *testing.T) {
 	awaitServers(t, s.client, "2001:db8::5", everyMaster...)
 	holder := awaitHolder(t, apiVIP, all...)
 	awaitServers(t, holder.Host, apiVIP, everyMaster...)
-	holder.awaitFile(keepalivedConfig, "virtual_router_id 77", true)
+	holder.awaitFile(keepalivedConfig, "virtual_router_id 77")
 	if got := awaitHolder(t, ingressVIP, all...); got != worker {
 		t.Errorf("%s has the ingress VIP, and no router", got.name)
 	}
@@ -247,7 +247,7 @@ func TestALoneMasterAndHAProxysConfig(t *testing.T) {
 
 	// A config that names no API target takes the VIP from nobody.
 	m.write(clusterFile, documents(config("onNode: {controlPlaneSize: 1, routerIDs: {api: 78}}"), self))
-	m.awaitFile(keepalivedConfig, "virtual_router_id 78", true)
+	m.awaitFile(keepalivedConfig, "virtual_router_id 78")
 	awaitServers(t, s.client, apiVIP, "c-master-0")
 
 	m.write(clusterFile, documents(single, self, bareMetal("loadBalancer: {type: UserManaged}")))

@@ -58,7 +58,7 @@ func startCluster(t *testing.T) (*site, *lab.Cluster, []*machine) {
 	c.StartOperator(nil)
 	for _, m := range masters {
 		m.await("worker-0."+domain, record.A, "192.0.2.30")
-		m.awaitFile(stateDir+"/keepalived/api-ipv4", "0", true)
+		m.awaitFile(stateDir+"/keepalived/api-ipv4", "0")
 		m.containers["keepalived"].AwaitLog(`"msg":"HAProxy's health changed","up":true`)
 	}
 	return s, c, masters
@@ -207,13 +207,13 @@ func TestAWrongVIPCanBeMended(t *testing.T) {
 	s, c, masters := startCluster(t)
 	c.Apply(config("api: {targets: [192.0.2.55]}", "nodeRecords: Enabled"))
 	for _, m := range masters {
-		m.awaitFile(keepalivedConfig, "192.0.2.55/32", true)
+		m.awaitFile(keepalivedConfig, "192.0.2.55/32")
 	}
 	awaitHolder(t, "192.0.2.55", masters...)
 	// The second agent's kubeconfig has the old VIP itself, which nobody holds now.
 	c.Apply(withVIP("nodeRecords: Enabled"))
 	for _, m := range masters {
-		m.awaitFile(keepalivedConfig, apiVIP+"/32", true)
+		m.awaitFile(keepalivedConfig, apiVIP+"/32")
 		m.await(apiInt, record.A, apiVIP)
 	}
 	lab.Eventually(t, func() error { return s.reachAPI(c) })
@@ -239,7 +239,7 @@ func startEtcd(t *testing.T, masters []*machine) {
 func TestEtcdFormsFromSnapshotsWithNoAPIServer(t *testing.T) {
 	_, c, masters := startCluster(t)
 	for _, m := range masters {
-		m.awaitFile(stateDir+"/snapshot.yaml", "worker-0", true)
+		m.awaitFile(stateDir+"/snapshot.yaml", "worker-0")
 	}
 	c.Stop()
 	for _, m := range masters {

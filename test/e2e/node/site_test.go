@@ -143,11 +143,11 @@ func (m *machine) await(name string, kind record.Type, want ...string) {
 	m.AwaitAnswer("127.0.0.1:53", name, kind, want...)
 }
 
-func (m *machine) awaitFile(path, text string, present bool) {
+func (m *machine) awaitFile(path, text string) {
 	m.t.Helper()
 	lab.Eventually(m.t, func() error {
-		if strings.Contains(m.read(path), text) != present {
-			return fmt.Errorf("%s of %s: want %q present: %t, in:\n%s", path, m.name, text, present, m.read(path))
+		if !strings.Contains(m.read(path), text) {
+			return fmt.Errorf("%s of %s lacks %q:\n%s", path, m.name, text, m.read(path))
 		}
 		return nil
 	})

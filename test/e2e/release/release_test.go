@@ -212,6 +212,6 @@ func checkPayload(t *testing.T, image string) {
 	}
 	manifests := read(t, files[0])
 	if !strings.Contains(manifests, "image: "+image) || strings.Count(manifests, ": 4.99.0\n") != 2 || strings.Count(manifests, image) != 1 {
-		t.Errorf("want the image in one place and the version in two:\n%s", manifests[strings.Index(manifests, "kind: Deployment"):])
+		t.Errorf("want the image in one place and the version in two:\n%s", manifests)
 	}
 }
