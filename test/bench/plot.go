@@ -30,7 +30,7 @@ func (b *bench) plot(title string, strips []strip) {
 	add(`<rect width="100%%" height="100%%" fill="white"/><text x="12" y="24" font-weight="bold">%s</text>`, html.EscapeString(title))
 	for i := range decades + 1 {
 		value := math.Pow10(i - 3)
-		add(`<path d="M%.0f %dV%d" stroke="#ddd"/><text x="%[1].0f" y="%[4]d" text-anchor="middle">%s</text>`, x(value), top, bottom, bottom+18, formatSeconds(value))
+		add(`<path d="M%.0f %dV%d" stroke="#ddd"/><text x="%.0f" y="%d" text-anchor="middle">%s</text>`, x(value), top, bottom, x(value), bottom+18, formatSeconds(value))
 	}
 	for i, s := range strips {
 		y, color := top+step*i+step/2, "#777"
