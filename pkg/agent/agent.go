@@ -16,6 +16,7 @@ import (
 	"github.com/go-logr/logr"
 	"k8s.io/client-go/rest"
 
+	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/daemon"
 	"github.com/master-dns/master-dns-operator/pkg/filewatch"
 	"github.com/master-dns/master-dns-operator/pkg/mdns"
@@ -196,7 +197,7 @@ func (a *agent) loop(ctx context.Context, c changes) {
 		case <-c.pins:
 			a.readPins(ctx)
 		case <-a.neighbours.peer.Changes:
-			a.readNeighbours()
+			a.readNeighbours(ctx)
 		case <-a.neighbours.retry:
 			a.updateNeighbours(ctx)
 		case <-c.kubeconfig:
@@ -224,11 +225,14 @@ func (a *agent) publish(ctx context.Context) {
 		a.Daemon.LogLevel.Override(a.memory.config.Spec.LogLevel)
 		a.updateForwarding(ctx)
 		a.updateNeighbours(ctx)
-		a.readNeighbours()
+		a.readNeighbours(ctx)
 	}
 	a.lapsePins(ctx)
 	before, _ := a.resolver.Table()
 	table := a.memory.table(a.pins, a.heard())
+	if a.Role != "" && a.memory.settings.State == v1alpha1.Removed {
+		addWayBack(table, a.memory.settings)
+	}
 	if !a.memory.isEmpty() || len(a.pins) > 0 || a.kube != nil && a.kube.state.Known(source.Config, source.Endpoints) {
 		a.resolver.Serve(table)
 	}

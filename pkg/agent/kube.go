@@ -144,6 +144,11 @@ func (k *kube) isCurrent() bool {
 	return k != nil && k.state.Known(source.Config, source.Endpoints) && len(k.state.Errors()) == 0
 }
 
+// isBlank reports whether a config is still as a first install makes it, on a platform that tells of no VIP.
+func isBlank(config *v1alpha1.MasterDNSOperatorConfig) bool {
+	return equality.Semantic.DeepEqual(config.Spec, v1alpha1.ConfigSpec{}) && len(config.Status.Discovered.APIVIPs) == 0
+}
+
 // readCluster brings the memory up to the API server's word.
 func (a *agent) readCluster(ctx context.Context) {
 	k := a.kube
@@ -152,8 +157,9 @@ func (a *agent) readCluster(ctx context.Context) {
 	}
 	before := a.memory.config
 	if config := k.state.Config(); config != nil && config != k.config {
-		k.config = config
-		a.report(ctx, configInput, a.memory.setConfig(config, false))
+		if k.config = config; before == nil || !isFromFile(before) || !isBlank(config) {
+			a.report(ctx, configInput, a.memory.setConfig(config, false))
+		}
 	}
 	// The list comes first: a deletion is noted before any later object of that name can be in it.
 	objects := k.state.Endpoints()

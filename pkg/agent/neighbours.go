@@ -98,7 +98,7 @@ func (a *agent) wantedJoining() (joining, error) {
 	}
 	j := joining{
 		scope: mdns.Scope{Domain: s.Domain(), Networks: s.MachineNetworks},
-		self:  mdns.Host{Name: name, Role: a.Role, Started: a.neighbours.started.Unix()},
+		self:  mdns.Host{Name: name, Role: a.Role, Started: a.neighbours.started.Unix(), Slot: a.neighbours.unstatedSlot(name)},
 	}
 	for _, network := range s.MachineNetworks {
 		place, err := node.Locate(links, network, nil, s.VIPs())
@@ -129,7 +129,7 @@ func (n *neighbours) decide(s cluster.Settings, hosts []mdns.Host, size int, now
 		nodes = append(nodes, heard)
 		switch host.Role {
 		case node.Master:
-			plane.Machines = append(plane.Machines, cluster.Machine{Group: plane.Group, Name: host.Name, Addresses: heard.Addresses, Node: &heard})
+			plane.Machines = append(plane.Machines, cluster.Machine{Group: plane.Group, Name: host.Name, Index: host.Slot, Addresses: heard.Addresses, Node: &heard})
 		case node.Bootstrap:
 			n.bootstrap = host.Addresses
 		case node.Worker:
@@ -150,12 +150,26 @@ func seated(members []v1alpha1.Member) []v1alpha1.Member {
 	return slices.DeleteFunc(slices.Clone(members), func(m v1alpha1.Member) bool { return m.State != v1alpha1.MemberActive })
 }
 
+func nameStatesSlot(m v1alpha1.Member) bool {
+	return strings.HasSuffix(m.Machine, "-"+strconv.Itoa(int(m.Slot)))
+}
+
+// unstatedSlot returns the slot that a host has settled in, unless its name says so.
+func (n *neighbours) unstatedSlot(host string) string {
+	for _, m := range seated(n.settled.Members) {
+		if m.Machine == host && !nameStatesSlot(m) {
+			return strconv.Itoa(int(m.Slot))
+		}
+	}
+	return ""
+}
+
 // withoutGuesses leaves out what could still change while masters are missing: the SRV, which would split etcd,
 // and the slots that no host's name states.
 func withoutGuesses(spec v1alpha1.DNSEndpointSpec) []v1alpha1.Endpoint {
 	return slices.DeleteFunc(spec.Endpoints, func(endpoint v1alpha1.Endpoint) bool {
 		return cluster.IsSRVName(record.Name(endpoint.DNSName)) || slices.ContainsFunc(seated(spec.Members), func(m v1alpha1.Member) bool {
-			return m.DNSName == endpoint.DNSName && !strings.HasSuffix(m.Machine, "-"+strconv.Itoa(int(m.Slot)))
+			return m.DNSName == endpoint.DNSName && !nameStatesSlot(m)
 		})
 	})
 }
@@ -172,8 +186,13 @@ func (a *agent) heard() []*entry {
 	return []*entry{n.masters, n.nodes}
 }
 
-func (a *agent) readNeighbours() {
-	if n := &a.neighbours; n.leave != nil {
-		n.decide(a.memory.settings, n.peer.Hosts(), a.expectedMasters(), time.Now())
+func (a *agent) readNeighbours(ctx context.Context) {
+	n := &a.neighbours
+	if n.leave == nil {
+		return
+	}
+	n.decide(a.memory.settings, n.peer.Hosts(), a.expectedMasters(), time.Now())
+	if n.unstatedSlot(n.joined.self.Name) != n.joined.self.Slot {
+		a.updateNeighbours(ctx)
 	}
 }

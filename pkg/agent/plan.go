@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/node"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/pkg/resolver"
@@ -14,9 +15,12 @@ import (
 
 func (a *agent) expectedMasters() int {
 	known := node.Known{Settings: a.memory.settings}
-	// A file may list only the masters that are known so far.
-	if e := a.memory.entries[v1alpha1.Masters]; e != nil && (!e.fromFile || e.object.Spec.ControlPlane.Size > 3) {
-		known.Size = int(e.object.Spec.ControlPlane.Size)
+	if e := a.memory.entries[v1alpha1.Masters]; e != nil {
+		// A file may list only the masters that are known so far, and Nodes register one by one.
+		plane := e.object.Spec.ControlPlane
+		if plane.Size > 3 || !e.fromFile && plane.Source != string(cluster.NodeAPI) {
+			known.Size = int(plane.Size)
+		}
 	}
 	return known.Masters()
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/pkg/resolver"
 )
@@ -59,6 +60,15 @@ func (m memory) table(pins map[record.Name]record.Pin, heard []*entry) *resolver
 		table.Add(name, pin.Over(name, nil, m.ttl()))
 	}
 	return table
+}
+
+// addWayBack adds the API's names where they stand for VIPs. Without them, a node under Removed could never hear
+// of another state.
+func addWayBack(table *resolver.Table, s cluster.Settings) {
+	table.Add(s.API(), record.AddressSets(s.API(), s.TTL, s.APITargets.Addresses))
+	if name, ok := s.APIInt(); ok {
+		table.Add(name, record.AddressSets(name, s.TTL, s.APIIntTargets.Addresses))
+	}
 }
 
 // latestPin returns the later of this node's own word on a name and the cluster's.

@@ -94,6 +94,9 @@ func (s *session) runRender(ctx context.Context, o renderOptions) error {
 	if len(sets) == 0 {
 		return fmt.Errorf("the %s view has no records, and an empty file would empty a zone; check the Machines and the config", view)
 	}
+	if view == v1alpha1.Internal && !w.hasMembers() {
+		s.tellf("warning: this has no etcd names, because no master with an address is known; do not load it over a running cluster's records")
+	}
 	omitted, err := s.renderRecords(sets, o)
 	for _, omission := range omitted {
 		s.tellf("warning: %s %s is left out: %s", omission.Set.Name, omission.Set.Type, omission.Why)

@@ -39,6 +39,9 @@ func (s *session) renderLoadBalancer(ctx context.Context, w wanted, sets []recor
 		if err != nil {
 			return err
 		}
+		if !slices.ContainsFunc(nodes, func(node netip.Addr) bool { return !slices.Contains(lb.Masters, node) }) {
+			s.tellf("warning: no worker's address is known, so ports 443 and 80 go only to the masters; name the routers with --routers")
+		}
 		lb.Routers = slices.Concat(nodes, lb.Masters)
 	}
 	if s.fleetCluster == "" {

@@ -127,6 +127,8 @@ func (s *session) nameserversOf(t *target) []string {
 // expectation is what a nameserver should answer.
 type expectation struct {
 	sets map[record.Name][]record.Set
+	// gone are sets of ours, at those names, of types that are no longer wanted.
+	gone []record.Set
 	// discovery are the SRV names that etcd would look up.
 	discovery []record.Name
 }
@@ -148,6 +150,10 @@ func (s *session) expect(ctx context.Context, w wanted, t *target, all []*target
 		case witness != t && slices.ContainsFunc(outcome.After, record.Set.IsAlias):
 		case outcome.Verdict == plan.Right || outcome.Verdict == plan.Write || outcome.Outdated:
 			e.sets[outcome.Name] = outcome.After
+			e.gone = append(e.gone, slices.DeleteFunc(slices.Clone(outcome.Before), func(old record.Set) bool {
+				_, stays := record.OfType(outcome.After, old.Type)
+				return stays || witness != t
+			})...)
 		case witness == t && (outcome.Verdict == plan.Invalid || outcome.Verdict == plan.Failed):
 			report.note(wrong, fmt.Sprintf("%s at %s: %s", outcome.Name, t.spec.Name, outcome.Why))
 			delete(e.sets, outcome.Name)

@@ -80,7 +80,7 @@ func (s *session) inquire(ctx context.Context, inquiries []*inquiry) {
 
 func (q *inquiry) run(ctx context.Context) {
 	sets := slices.SortedFunc(slices.Values(slices.Concat(slices.Collect(maps.Values(q.expected.sets))...)), record.Compare)
-	q.checks = make([]check, len(sets)+len(q.expected.discovery))
+	q.checks = make([]check, len(sets)+len(q.expected.discovery)+len(q.expected.gone))
 	q.silences.Store(0)
 	var group errgroup.Group
 	group.SetLimit(questionsAtOnce)
@@ -106,7 +106,18 @@ func (q *inquiry) run(ctx context.Context) {
 	for i, name := range q.expected.discovery {
 		ask(len(sets)+i, name, "etcd", func() (string, error) { return q.discover(ctx, name) })
 	}
+	for i, set := range q.expected.gone {
+		ask(len(sets)+len(q.expected.discovery)+i, set.Name, set.Type, func() (string, error) { return "none", q.checkGone(ctx, set) })
+	}
 	_ = group.Wait() // Each check has its own error.
+}
+
+func (q *inquiry) checkGone(ctx context.Context, old record.Set) error {
+	sets, err := publish.Ask(ctx, q.server, old.Name, old.Type)
+	if i := slices.IndexFunc(sets, func(s record.Set) bool { return s.Name == old.Name && s.Type == old.Type }); i >= 0 {
+		return fmt.Errorf("%w: %.200s is still served, and no longer wanted", publish.ErrWrongAnswer, record.Describe(sets[i:i+1]))
+	}
+	return err
 }
 
 // persist asks again after a lost packet, and spares a dead server a long list of questions.

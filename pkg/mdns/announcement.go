@@ -34,6 +34,8 @@ type Host struct {
 	Addresses []netip.Addr
 	// Started is when its agent started, in seconds since 1970.
 	Started int64
+	// Slot is set by a master whose name does not say its own, so that a newcomer numbers the members as the others do.
+	Slot string
 }
 
 // Scope says whose announcements count.
@@ -53,7 +55,7 @@ func (s Scope) service(h Host) (*mdns.MDNSService, error) {
 		ips = append(ips, address.AsSlice())
 	}
 	return mdns.NewMDNSService(h.Name, serviceType, "local.", h.Name+".local.", 53, ips,
-		[]string{"cluster=" + string(s.Domain), "role=" + string(h.Role), "started=" + strconv.FormatInt(h.Started, 10)})
+		[]string{"cluster=" + string(s.Domain), "role=" + string(h.Role), "started=" + strconv.FormatInt(h.Started, 10), "slot=" + h.Slot})
 }
 
 func announcementOf(service *mdns.MDNSService) *dns.Msg {
@@ -79,6 +81,9 @@ func (s Scope) parse(message *dns.Msg, from netip.Addr) (Host, bool) {
 	}
 	records = slices.DeleteFunc(records, func(rr dns.RR) bool { return !strings.EqualFold(rr.Header().Name, h.Name+".local.") })
 	h.Addresses = slices.DeleteFunc(record.AddressesOf(record.FromRRs(records)), func(a netip.Addr) bool { return !s.contains(a) })
+	if slot, err := strconv.ParseUint(fields["slot"], 10, 8); err == nil {
+		h.Slot = strconv.FormatUint(slot, 10)
+	}
 	h.Started, _ = strconv.ParseInt(fields["started"], 10, 64) // With none it is the oldest.
 	return h, IsLabel(h.Name) && fields["cluster"] == string(s.Domain) && h.Role.Set(fields["role"]) == nil && slices.Contains(h.Addresses, from)
 }
@@ -106,7 +111,7 @@ func (r roster) hear(h Host, now time.Time) bool {
 		return false
 	}
 	r[h.Name] = sighting{Host: h, expires: now.Add(lifetime)}
-	return moved || old.Role != h.Role
+	return moved || old.Role != h.Role || old.Slot != h.Slot
 }
 
 // expire reports whether any host went.

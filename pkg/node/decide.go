@@ -10,6 +10,9 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
+// maxPeers bounds the adverts that a VIP's holder sends each second. Every node takes the same ones: the lowest addresses.
+const maxPeers = 500
+
 // Known is what the agent knows of the cluster's machines.
 type Known struct {
 	Settings cluster.Settings
@@ -38,7 +41,8 @@ func Decide(role Role, k Known, last Plan) Plan {
 	masters := append(slices.Concat(k.Servers...), k.Departed...)
 	ingressNodes := record.ParseAddresses(s.OnNode.IngressNodes)
 	if len(ingressNodes) == 0 {
-		ingressNodes = slices.Concat(masters, k.Nodes)
+		v4, v6 := ofFamily(k.Nodes, true), ofFamily(k.Nodes, false)
+		ingressNodes = slices.Concat(masters, v4[:min(len(v4), maxPeers)], v6[:min(len(v6), maxPeers)])
 	}
 	plan, ids := Plan{Cluster: s.Cluster}, routerIDs(s)
 	apiVIPs := slices.Concat(s.APIIntTargets.Addresses, s.APITargets.Addresses)

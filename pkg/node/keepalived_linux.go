@@ -18,9 +18,6 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/render"
 )
 
-// maxPeers bounds the adverts that a VIP's holder sends each second.
-const maxPeers = 500
-
 type keepalived struct {
 	*server
 	faults   Faults
@@ -146,11 +143,9 @@ func (k *keepalived) newRouter(wanted Router, links []Link) (*router, error) {
 		return nil, err
 	case rank < 0:
 		return nil, fmt.Errorf("%s is not yet known as a node that may hold %s; a master needs its Machine or Node, the bootstrap node "+
-			"spec.api.bootstrapAddresses, and a worker spec.nodeRecords or spec.onNode.ingressNodes", place.Address, vip)
+			"spec.api.bootstrapAddresses, and a worker spec.nodeRecords (up to %d nodes) or spec.onNode.ingressNodes", place.Address, vip, maxPeers)
 	case len(wanted.Nodes) == 1 && !wanted.Alone:
 		return nil, errors.New("no other node is known yet; if this is the only master, set spec.onNode.controlPlaneSize to 1")
-	case len(wanted.Nodes) > maxPeers:
-		return nil, fmt.Errorf("more than %d nodes could hold %s; list the routers' nodes in spec.onNode.ingressNodes", maxPeers, vip)
 	}
 	r := &router{service: wanted.Service, VRRPInstance: render.VRRPInstance{
 		Name: wanted.Name(), Interface: place.Interface, RouterID: wanted.ID, Own: place.Address, VIPs: wanted.VIPs,

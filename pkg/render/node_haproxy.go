@@ -16,6 +16,7 @@ const (
 )
 
 // A dead master is given a second before the next is tried, and a watch may be silent for a day.
+// Keep-alives end the connections to a master that has lost power, so that their clients try another.
 // There is no hard-stop-after, so a reload drops no connection.
 var nodeHAProxyTemplate = template.Must(template.Must(haproxyTemplates.Clone()).New("node").Parse(`global
     log stdout format short daemon
@@ -44,6 +45,10 @@ frontend api
     default_backend masters
 
 backend masters
+    srvtcpka-idle 2s
+    srvtcpka-intvl 1s
+    srvtcpka-cnt 5
+    default-server tcp-ut 7s
 {{- template "readyz" at .Masters .APIPort}}
 
 frontend ready

@@ -76,7 +76,9 @@ func checkUnrelated(object Object) error {
 	group := object.GroupVersionKind().Group
 	for _, r := range fileResources() {
 		sameKind, isOurs := r.Kind == object.Kind, r.Group == v1alpha1.GroupVersion.Group
-		if r.Group == group && isSlip(object.Kind, r.Kind) || sameKind && r.Group != "" && isSlip(group, r.Group) ||
+		// The Cluster API of 2018 had a Cluster too, and its group is one slip from today's.
+		groupSlipped := r.Group != "" && group != string(cluster.LegacyAPI) && isSlip(group, r.Group)
+		if r.Group == group && isSlip(object.Kind, r.Kind) || sameKind && groupSlipped ||
 			sameKind && (group == "" || isOurs && (r.Topic == Config || isSlip(group[:min(len(group), 9)], "masterdns"))) {
 			return fmt.Errorf("%sunknown kind %q of %q; did you mean %s of %s?",
 				object.Origin, object.Kind, object.APIVersion, r.Kind, r.APIVersion())

@@ -54,6 +54,7 @@ var sameObjects = map[string]string{
 	"comments":               "# a\n%YAML 1.1\n--- # b\n" + configYAML + "...\n# c\n---\n" + nodeYAML + "# d",
 	"empty documents":        "---\n---\n" + configYAML + "---\n\n---\nnull\n---\n" + nodeYAML + "---\n",
 	"unrelated kinds":        bothYAML + "---\n{apiVersion: v1, kind: Pod}\n---\n{apiVersion: example.test/v1, kind: AllowList, items: {a: b}}",
+	"a Cluster of 2018":      bothYAML + "---\n{apiVersion: cluster.k8s.io/v1alpha1, kind: Cluster}",
 	"pasted with its indent": indented(configYAML) + "---\n" + indented(nodeYAML),
 	"an object twice":        bothYAML + "---\n" + nodeJSON,
 	"unquoted words":         swapped(bothYAML, "false", "no", `"2024-01-02"`, "2024-01-02", `"1"`, "1"),

@@ -90,6 +90,9 @@ func TestRenderSaysWhatItLeavesOut(t *testing.T) {
 	has(t, public.OK(t), "api.c.example.test. 60 IN A 203.0.113.10")
 	hasNot(t, public.Stdout, "192.0.2.", "etcd")
 	has(t, public.Stderr, "x.c.example.test is left out")
+
+	has(t, r.run("render", "-o", "zone", "-f", r.file(lab.Config("api: {targets: [192.0.2.5]}"))).Stderr, "this has no etcd names")
+	has(t, r.run("render", "-o", "haproxy", "-f", r.masters()).Stderr, "go only to the masters")
 }
 
 func TestLoadBalancerKeepsTheMachineConfigServerInside(t *testing.T) {

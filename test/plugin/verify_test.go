@@ -32,6 +32,14 @@ func TestVerify(t *testing.T) {
 	}
 }
 
+func TestVerifyFindsATypeThatShouldHaveGone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.ok("publish", "--yes", "-f", r.masters(owner, oneZone, "api: {targets: [192.0.2.5, '2001:db8::5']}"))
+	file := r.masters(owner, oneZone, "api: {targets: [192.0.2.5]}")
+	has(t, r.fails(1, "verify", "-f", file, "--nameserver", r.serve(r.zone)), "2001:db8::5 is still served")
+}
+
 func TestVerifySaysWhenItCannotTell(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -48,6 +48,25 @@ func TestEtcdFormsFromMDNSAlone(t *testing.T) {
 	masters[0].await("etcd-2."+domain, record.A, "192.0.2.22")
 }
 
+func TestANewcomerNumbersUnnumberedMastersAsTheOthersDo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	start := func(name, address string) *machine {
+		m := s.addMachine(name, "master", config(withMDNS), address+"/24")
+		m.start("agent")
+		return m
+	}
+	masters := []*machine{start("alpha", "192.0.2.10"), start("beta", "192.0.2.11"), start("gamma", "192.0.2.12")}
+	for _, m := range masters {
+		m.await(srv, record.SRV, srvValues(0, 1, 2)...)
+	}
+	masters[0].agent().Kill()
+	omega := start("omega", "192.0.2.20")
+	for slot, address := range []string{"192.0.2.20", "192.0.2.11", "192.0.2.12"} {
+		omega.await(fmt.Sprintf("etcd-%d.%s", slot, domain), record.A, address)
+	}
+}
+
 func TestALostMDNSReplyLosesNoMaster(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
