@@ -57,12 +57,15 @@ type Waiting struct {
 
 // Stop decides which of a zone's deletions wait for a person. The rest are cleared, each for its source.
 // wanted is the number of names that stay, and recent the number that went within the hour.
-func Stop(s cluster.Settings, zoneID string, deletions []Deletion, wanted, recent int) (cleared map[record.Name]string, waiting Waiting) {
+func Stop(
+	s cluster.Settings, source func(name string) *cluster.Source, zoneID string, deletions []Deletion, wanted, recent int,
+) (cleared map[record.Name]string, waiting Waiting) {
 	cleared = map[record.Name]string{}
+	names := renamer{Settings: s, source: source, behind: map[string]bool{}}
 	deletions = slices.SortedFunc(slices.Values(deletions), func(a, b Deletion) int { return cmp.Compare(a.Name, b.Name) })
 	going := recent
 	for i, deletion := range deletions {
-		if deletions[i].Reason = stopReason(s, deletion); deletions[i].Reason == "" {
+		if deletions[i].Reason = names.stopReason(deletion); deletions[i].Reason == "" {
 			going++
 		}
 	}
@@ -87,24 +90,45 @@ func Stop(s cluster.Settings, zoneID string, deletions []Deletion, wanted, recen
 	return cleared, waiting
 }
 
-func stopReason(s cluster.Settings, d Deletion) StopReason {
-	var renamed bool
-	switch ref, isFleet := cluster.FleetRef(d.Source); {
+// renamer knows which DNSEndpoints still have their names under other settings than those in effect.
+type renamer struct {
+	cluster.Settings
+	source func(name string) *cluster.Source
+	behind map[string]bool
+}
+
+func (r renamer) stopReason(d Deletion) StopReason {
+	switch {
 	case d.Source == "":
 		return Orphan
-	case cluster.IsOwnSource(d.Source):
-		if cluster.IsAPIName(d.Name) || cluster.IsSRVName(d.Name) {
-			return VitalName
-		}
-		_, isSlot := s.Slot(d.Name)
-		renamed = cluster.IsMemberName(d.Name) && !isSlot || strings.HasPrefix(string(d.Name), "*.apps.") && d.Name != s.Ingress()
-	case d.Source == v1alpha1.Nodes:
-		renamed = d.Name.Parent() != s.Domain()
-	case isFleet:
-		renamed = !d.Name.In(s.Base.Child(ref.Namespace).Child(ref.Name))
-	}
-	if renamed {
+	case cluster.IsOwnSource(d.Source) && (cluster.IsAPIName(d.Name) || cluster.IsSRVName(d.Name)):
+		return VitalName
+	case r.isMisplaced(d.Name, d.Source) || r.isBehind(d.Source):
 		return Renamed
 	}
 	return ""
+}
+
+// isBehind covers the moment when a mistyped domain is put right: the right names are still those that were dropped.
+func (r renamer) isBehind(name string) bool {
+	behind, known := r.behind[name]
+	if source := r.source(name); !known && source != nil {
+		behind = slices.ContainsFunc(source.Claims, func(claim cluster.Claim) bool { return r.isMisplaced(claim.Name, name) })
+		r.behind[name] = behind
+	}
+	return behind
+}
+
+// isMisplaced reports whether one of the operator's names is not where the settings would put it.
+func (r renamer) isMisplaced(name record.Name, source string) bool {
+	switch ref, isFleet := cluster.FleetRef(source); {
+	case cluster.IsOwnSource(source):
+		_, isSlot := r.Slot(name)
+		return cluster.IsMemberName(name) && !isSlot || strings.HasPrefix(string(name), "*.apps.") && name != r.Ingress()
+	case source == v1alpha1.Nodes:
+		return name.Parent() != r.Domain()
+	case isFleet:
+		return !name.In(r.Base.Child(ref.Namespace).Child(ref.Name))
+	}
+	return false
 }

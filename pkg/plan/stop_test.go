@@ -12,6 +12,18 @@ import (
 
 var settings = cluster.Settings{Names: cluster.Names{Cluster: "c", Base: apex, Naming: v1alpha1.Flat}, MaxDeletedPercent: 30}
 
+func noSource(string) *cluster.Source { return nil }
+
+func TestNothingGoesAsAMistypedDomainIsPutRight(t *testing.T) {
+	for source, name := range map[string]string{v1alpha1.Masters: "*.apps.c", v1alpha1.Nodes: "cp-0.c", "fleet.a.web": "api.web.a"} {
+		mistyped := &cluster.Source{Claims: []cluster.Claim{{Name: record.Name(name + ".exampel.test")}}}
+		deletions := []plan.Deletion{{Name: apex.Child(name), Source: source, Marker: "m"}}
+		if cleared, _ := plan.Stop(settings, func(string) *cluster.Source { return mistyped }, "Z1", deletions, 100, 0); len(cleared) > 0 {
+			t.Errorf("%v would go before its DNSEndpoint has followed the config", cleared)
+		}
+	}
+}
+
 func TestWhichDeletionsWait(t *testing.T) {
 	for _, c := range []struct {
 		name           record.Name
@@ -30,7 +42,7 @@ func TestWhichDeletionsWait(t *testing.T) {
 		{"api.web.a.example.test", "fleet.a.web", 100, 0, ""},
 		{"api.web.a.exampel.test", "fleet.a.web", 100, 0, plan.Renamed},
 	} {
-		cleared, waiting := plan.Stop(settings, "Z1", []plan.Deletion{{Name: c.name, Source: c.source, Marker: "m"}}, c.wanted, c.recent)
+		cleared, waiting := plan.Stop(settings, noSource, "Z1", []plan.Deletion{{Name: c.name, Source: c.source, Marker: "m"}}, c.wanted, c.recent)
 		var got plan.StopReason
 		if len(waiting.Deletions) > 0 {
 			got = waiting.Deletions[0].Reason
@@ -47,7 +59,7 @@ func TestConsentNamesExactlyTheDeletions(t *testing.T) {
 		for i, marker := range markers {
 			deletions = append(deletions, plan.Deletion{Name: apex.Child(fmt.Sprint("h", i)), Marker: marker})
 		}
-		_, waiting := plan.Stop(settings, zone, deletions, 0, 0)
+		_, waiting := plan.Stop(settings, noSource, zone, deletions, 0, 0)
 		return waiting.ID
 	}
 	seen := map[string]bool{"": true}

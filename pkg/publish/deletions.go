@@ -115,7 +115,7 @@ func (q *queue) applyStop(now time.Time) {
 			pending = append(pending, gone.deletion)
 		}
 	}
-	cleared, waiting := plan.Stop(q.p.settings, q.info.ID, pending, len(q.ledger.claimants), recent)
+	cleared, waiting := plan.Stop(q.p.settings, q.p.views.source, q.info.ID, pending, len(q.ledger.claimants), recent)
 	for _, deletion := range pending {
 		gone := q.unwanted[deletion.Name]
 		if source := cleared[deletion.Name]; source != gone.clearedFor {

@@ -129,7 +129,7 @@ func (o Once) clear(request *plan.Request, zoneID string, wanted int) plan.Waiti
 			deletions = append(deletions, deletionOf(step))
 		}
 	}
-	cleared, waiting := plan.Stop(o.Settings, zoneID, deletions, wanted, o.RecentDeletions)
+	cleared, waiting := plan.Stop(o.Settings, request.Source, zoneID, deletions, wanted, o.RecentDeletions)
 	confirmed := map[record.Name]string{}
 	if slices.Contains(o.Consent, waiting.ID) {
 		for _, deletion := range waiting.Deletions {
