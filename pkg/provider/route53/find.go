@@ -89,7 +89,7 @@ func (z *zone) search(ctx context.Context, name record.Name, tags map[string]str
 
 func (z *zone) listZones(ctx context.Context) ([]provider.Candidate, error) {
 	var zones []provider.Candidate
-	for input := (&sdk.ListHostedZonesInput{}); ; {
+	for input := (&sdk.ListHostedZonesInput{MaxItems: aws.Int32(100)}); ; {
 		page, err := call(ctx, z, "open", z.client.ListHostedZones, input)
 		if err != nil {
 			return nil, err
