@@ -152,7 +152,7 @@ func (s *session) expect(ctx context.Context, w wanted, t *target, all []*target
 			e.sets[outcome.Name] = outcome.After
 			e.gone = append(e.gone, slices.DeleteFunc(slices.Clone(outcome.Before), func(old record.Set) bool {
 				_, stays := record.OfType(outcome.After, old.Type)
-				return stays || witness != t
+				return stays
 			})...)
 		case witness == t && (outcome.Verdict == plan.Invalid || outcome.Verdict == plan.Failed):
 			report.note(wrong, fmt.Sprintf("%s at %s: %s", outcome.Name, t.spec.Name, outcome.Why))
