@@ -19,6 +19,7 @@ const (
 	minDriftPeriod = 30 * time.Second
 	sweepPeriod    = time.Hour
 	sweepRetry     = 5 * time.Minute
+	lull           = 250 * time.Millisecond
 
 	minChunk, maxChunk = 8, 200
 )
@@ -27,6 +28,8 @@ const (
 type background struct {
 	// restUntil is when the last piece of work has been paid for.
 	restUntil time.Time
+	// changedAt is when what is wanted last changed.
+	changedAt time.Time
 
 	driftAt time.Time
 	// chunk is how many names one check takes, and perName what each has lately cost, rest included.
@@ -50,8 +53,15 @@ func (q *queue) nextBackground() time.Time {
 			due = q.openedAt
 		}
 	}
-	if !due.IsZero() && due.Before(q.restUntil) {
-		return q.restUntil
+	if due.IsZero() {
+		return due
+	}
+	if due.Before(q.restUntil) {
+		due = q.restUntil
+	}
+	// One change is often followed by more, so the work waits for a lull, though not for ever.
+	if quiet := q.changedAt.Add(lull); due.Before(quiet) {
+		return earliest(quiet, due.Add(patience))
 	}
 	return due
 }

@@ -149,7 +149,7 @@ func (q *queue) change(name record.Name) {
 	if e.ours && winner != nil || winner != nil && cluster.IsOwnSource(winner.Name) {
 		u = urgent
 	}
-	q.serial++
+	q.serial, q.changedAt = q.serial+1, q.p.now()
 	e.version, e.failures, e.expect, e.released = q.serial, 0, nil, false
 	q.settle(e, v1alpha1.Pending, "")
 	q.trackUnwanted(name)
