@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -92,7 +93,7 @@ func decodeText(r io.Reader) ([]byte, error) {
 	if len(text) > MaxFileSize {
 		return nil, errTooLarge
 	}
-	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); bytes.IndexByte(text, 0) >= 0 {
+	if text, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), text); bytes.IndexByte(text, 0) >= 0 || !utf8.Valid(text) {
 		return nil, errors.New("is not text; save it as UTF-8, or as UTF-16 with a byte-order mark")
 	}
 	return text, err

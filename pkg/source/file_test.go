@@ -87,6 +87,7 @@ var mistakes = map[string]string{
 	"stdin: in the value at line 3: unexpected EOF":        configJSON + "\n" + nodeJSON[:40],
 	"stdin:1: items[1]: this is not a Kubernetes object":   `{"kind": "List", "items": [` + configJSON + ", 1]}",
 	"Node a differs from the one at stdin:8":               bothYAML + "---\n" + swapped(nodeYAML, ".10", ".11"),
+	"save it as UTF-8":                                     swapped(nodeJSON, "192.0.2", "\xe9"),
 	"stdin: is not text":                                   asUTF16(unicode.LittleEndian)[2:],
 	"aliases make the file more than ten times as large":   "a: &a " + strings.Repeat("x", 1000) + "\nb: [" + strings.Repeat("*a,", 100) + "]",
 }
