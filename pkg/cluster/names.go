@@ -94,9 +94,12 @@ func IsAPIName(name record.Name) bool {
 
 // SRVOf returns the discovery name of the cluster that a member's name belongs to, under either naming.
 func SRVOf(member record.Name) (record.Name, bool) {
+	if !IsMemberName(member) {
+		return "", false
+	}
 	domain := member.Parent()
 	if i := strings.LastIndex(member.FirstLabel(), "-etcd-"); i > 0 {
 		domain = domain.Child(member.FirstLabel()[:i])
 	}
-	return domain.Child(srvLabels), IsMemberName(member)
+	return domain.Child(srvLabels), true
 }

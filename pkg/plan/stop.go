@@ -111,12 +111,11 @@ func (r renamer) stopReason(d Deletion) StopReason {
 
 // isBehind covers the moment when a mistyped domain is put right: the right names are still those that were dropped.
 func (r renamer) isBehind(name string) bool {
-	behind, known := r.behind[name]
-	if source := r.source(name); !known && source != nil {
-		behind = slices.ContainsFunc(source.Claims, func(claim cluster.Claim) bool { return r.isMisplaced(claim.Name, name) })
-		r.behind[name] = behind
+	if _, known := r.behind[name]; !known {
+		source := r.source(name)
+		r.behind[name] = source != nil && slices.ContainsFunc(source.Claims, func(claim cluster.Claim) bool { return r.isMisplaced(claim.Name, name) })
 	}
-	return behind
+	return r.behind[name]
 }
 
 // isMisplaced reports whether one of the operator's names is not where the settings would put it.

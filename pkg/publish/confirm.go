@@ -38,7 +38,10 @@ type pendingWrite struct {
 
 func (q *queue) awaitReceipt(receipt provider.Receipt, name record.Name) {
 	if last := len(q.pending) - 1; last >= 0 && q.pending[last].receipt == receipt {
-		q.pending[last].names = append(q.pending[last].names, name)
+		// A provider may give two writes of one name the same receipt.
+		if !slices.Contains(q.pending[last].names, name) {
+			q.pending[last].names = append(q.pending[last].names, name)
+		}
 		return
 	}
 	now := q.p.now()
@@ -48,9 +51,8 @@ func (q *queue) awaitReceipt(receipt provider.Receipt, name record.Name) {
 	q.pending = append(q.pending, pendingWrite{receipt: receipt, names: []record.Name{name}, at: now})
 }
 
-// waitingFor returns each name once, though a provider may give two writes of it one receipt.
 func (q *queue) waitingFor(write pendingWrite) []record.Name {
-	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(write.names))), func(name record.Name) bool {
+	return slices.DeleteFunc(slices.Clone(write.names), func(name record.Name) bool {
 		return q.entries[name] == nil || q.entries[name].receipt != write.receipt
 	})
 }
