@@ -15,6 +15,8 @@ RELEASEFLAGS ?=
 # The release's flags everywhere, so that all targets share one build cache.
 export CGO_ENABLED := 0
 export GOFLAGS := $(sort $(shell go env GOFLAGS) -trimpath)
+# A cache that checkouts share replays findings under another checkout's paths, which no exclusion matches.
+export GOLANGCI_LINT_CACHE := $(CURDIR)/.cache/golangci-lint
 tools := .cache/bin
 release := go run ./hack/release -version '$(VERSION)' -image '$(IMG)' -out '$(DIST)' $(RELEASEFLAGS)
 controller-gen := $(tools)/controller-gen paths=./api/... object crd
