@@ -2,6 +2,7 @@ package provider
 
 import (
 	"context"
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -43,7 +44,8 @@ func (c *Calls) Do(ctx context.Context, operation string, request func() error) 
 	c.count.Add(1)
 	start := time.Now()
 	err := request()
-	if c.observe != nil {
+	// A request that we ended ourselves says nothing of the service.
+	if c.observe != nil && (err == nil || !errors.Is(ctx.Err(), context.Canceled)) {
 		c.observe(Call{Operation: operation, Took: time.Since(start), Err: err})
 	}
 	return err

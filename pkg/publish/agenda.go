@@ -51,18 +51,21 @@ func (a *agenda) peek(u urgency) (record.Name, bool) {
 	if a.unsorted[u] && u != urgent {
 		slices.SortFunc(a.lists[u], func(x, y agendaItem) int { return cmp.Compare(x.key, y.key) })
 	}
-	for a.unsorted[u] = false; len(a.lists[u]) > 0; a.lists[u] = a.lists[u][1:] {
-		if name := a.lists[u][0].name; a.urgencies[name] == u {
-			return name, true
+	if a.unsorted[u] = false; !a.has(u) {
+		return "", false
+	}
+	return a.lists[u][0].name, true
+}
+
+// has sorts nothing, since an urgent change waits for it. It drops the leading names that have left this urgency.
+func (a *agenda) has(u urgency) bool {
+	for ; len(a.lists[u]) > 0; a.lists[u] = a.lists[u][1:] {
+		if a.urgencies[a.lists[u][0].name] == u {
+			return true
 		}
 	}
 	a.lists[u] = nil
-	return "", false
-}
-
-func (a *agenda) has(u urgency) bool {
-	_, ok := a.peek(u)
-	return ok
+	return false
 }
 
 // timers has a time for each of some names.

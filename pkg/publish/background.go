@@ -20,6 +20,8 @@ const (
 	sweepPeriod    = time.Hour
 	sweepRetry     = 5 * time.Minute
 	lull           = 250 * time.Millisecond
+	// maxGivenWay is how often in a row one background read is ended for the sake of a change.
+	maxGivenWay = 3
 
 	minChunk, maxChunk = 8, 200
 )
@@ -41,6 +43,29 @@ type background struct {
 	sweepErr error
 	// sweptLast makes sweeps and drift checks take turns.
 	sweptLast bool
+
+	// mayGiveWay is set during a read that a change ends.
+	mayGiveWay                 bool
+	driftGaveWay, sweepGaveWay int
+}
+
+// makeWay wakes the queue for fresh work, and has background work stand back.
+func (q *queue) makeWay() {
+	if q.changedAt = q.p.now(); q.mayGiveWay {
+		q.interrupt()
+	}
+	q.wake()
+}
+
+// readAside is unlocked, for a background read. A write is never ended so: it could land after the change's own.
+// Work that did not get its lull has waited long enough, and is not ended either.
+func (q *queue) readAside(ctx context.Context, gaveWay *int, read func(context.Context)) bool {
+	q.mayGiveWay = *gaveWay < maxGivenWay && !q.p.now().Before(q.changedAt.Add(lull))
+	finished := q.unlocked(ctx, read)
+	if q.mayGiveWay, *gaveWay = false, *gaveWay+1; finished {
+		*gaveWay = 0
+	}
+	return finished
 }
 
 func (q *queue) nextBackground() time.Time {
@@ -109,7 +134,7 @@ func (q *queue) sweep(ctx context.Context, lister provider.Lister) {
 	var names []record.Name
 	var err error
 	cursor, ours := q.cursor, oursBy(q.p.settings)
-	if !q.unlocked(ctx, func(ctx context.Context) { names, cursor, err = listMarked(ctx, lister, cursor, ours) }) {
+	if !q.readAside(ctx, &q.sweepGaveWay, func(ctx context.Context) { names, cursor, err = listMarked(ctx, lister, cursor, ours) }) {
 		return
 	}
 	for _, name := range names {

@@ -43,7 +43,7 @@ func (p *Publisher) LookUp(names cluster.Names) time.Duration {
 	})
 	for _, q := range p.queuesOf(v1alpha1.Internal) {
 		q.toLookUp = append(q.toLookUp, names)
-		q.wake()
+		q.makeWay()
 	}
 	return 0
 }

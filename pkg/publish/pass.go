@@ -35,7 +35,7 @@ func (q *queue) nextBulk(now time.Time) time.Time {
 	return now
 }
 
-// pass takes names off the agenda, and reads, plans and applies them together. It returns how many there were.
+// pass takes names off the agenda, and reads, plans and applies them together. It returns how many it got to.
 func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	request, versions, knownOurs := q.request(), map[record.Name]int{}, map[record.Name]bool{}
 	for _, name := range q.takeNames(u, limit) {
@@ -55,9 +55,12 @@ func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	var outcomes []Outcome
 	var err error
 	zone, counts := q.zone, true
+	if zone != nil && u == routine {
+		counts = q.readAside(ctx, &q.driftGaveWay, func(ctx context.Context) { err = read(ctx, zone, &request, knownOurs) })
+	}
 	if zone == nil {
 		outcomes = q.expectOfAgent(request)
-	} else {
+	} else if counts && err == nil {
 		counts = q.unlocked(ctx, func(ctx context.Context) { outcomes, err = converge(ctx, zone, request, knownOurs) })
 	}
 	for _, outcome := range outcomes {
@@ -69,9 +72,12 @@ func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
 		q.agenda.add(name, u)
 	}
-	if counts && err != nil {
+	if !counts {
+		return 0
+	}
+	if err != nil {
 		q.fail(err)
-	} else if counts {
+	} else {
 		q.succeed()
 	}
 	return len(request.Items)

@@ -149,13 +149,13 @@ func (q *queue) change(name record.Name) {
 	if e.ours && winner != nil || winner != nil && cluster.IsOwnSource(winner.Name) {
 		u = urgent
 	}
-	q.serial, q.changedAt = q.serial+1, q.p.now()
+	q.serial++
 	e.version, e.failures, e.expect, e.released = q.serial, 0, nil, false
 	q.settle(e, v1alpha1.Pending, "")
 	q.trackUnwanted(name)
 	q.asking.cancel(name)
 	q.agenda.add(name, u)
-	q.wake()
+	q.makeWay()
 }
 
 func (q *queue) settle(e *entry, state v1alpha1.RecordState, message string) {
