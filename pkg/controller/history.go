@@ -118,13 +118,21 @@ func mergeHistory(history, changes []v1alpha1.HistoryEntry) (merged, added []v1a
 }
 
 func (t *term) announce(ctx context.Context, object *v1alpha1.DNSEndpoint, changes []v1alpha1.HistoryEntry) {
-	// A fleet's first publication would be thousands of Events that say nothing.
-	if !cluster.IsOwnSource(object.Name) {
-		changes = slices.DeleteFunc(changes, func(change v1alpha1.HistoryEntry) bool { return change.Why == whyNew })
+	own := cluster.IsOwnSource(object.Name)
+	var messages []string
+	for _, change := range changes {
+		// A fleet's first publication would be thousands of Events that say nothing.
+		if (own || change.Why != whyNew) && len(messages) < maxEvents {
+			messages = append(messages, fmt.Sprintf("%s: %s -> %s (%s)",
+				shortName(record.Name(change.Name)), cmp.Or(change.From, "none"), cmp.Or(change.To, "none"), change.Why))
+		}
 	}
-	for _, change := range changes[:min(len(changes), maxEvents)] {
-		t.event(ctx, object, corev1.EventTypeNormal, "RecordChanged", fmt.Sprintf("%s: %s -> %s (%s)",
-			shortName(record.Name(change.Name)), cmp.Or(change.From, "none"), cmp.Or(change.To, "none"), change.Why))
+	// An Event for each name would be two in three of a fleet's writes to the API server.
+	if !own && len(messages) > 0 {
+		messages = []string{clip(strings.Join(messages, "; "), maxMessage)}
+	}
+	for _, message := range messages {
+		t.event(ctx, object, corev1.EventTypeNormal, "RecordChanged", message)
 	}
 }
 

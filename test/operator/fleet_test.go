@@ -57,6 +57,24 @@ func TestTenantsStayInTheirOwnSubdomains(t *testing.T) {
 	mastersUntouched()
 }
 
+func TestATenantsChangeIsOneEvent(t *testing.T) {
+	w := newWorld(t, clusterAPI...)
+	w.Apply(lab.Namespace("a"), lab.ClusterAPICluster("a", "web", false), capi("a", "web", "web-bq9zd", "198.51.1.1"))
+	w.start(fleet)
+	w.await("etcd-0.web.a", "A", "198.51.1.1")
+	w.AwaitReady("fleet.a.web")
+
+	w.Apply(capi("a", "web", "web-bq9zd", "198.51.1.2"))
+	const want = "etcd-0: 198.51.1.1 -> 198.51.1.2 (Machine web-bq9zd has another address); api"
+	lab.Eventually(t, func() error {
+		got := w.Kubectl("", "get", "events", "--field-selector=involvedObject.name=fleet.a.web", `-o=jsonpath={range .items[*]}{.message}{"\n"}{end}`).OK(t)
+		if !strings.HasPrefix(got, want) || strings.Count(got, "\n") != 1 {
+			return fmt.Errorf("the Events are %q, want one that begins %q", got, want)
+		}
+		return nil
+	})
+}
+
 func TestFleetClusterLifecycle(t *testing.T) {
 	w := newWorld(t, clusterAPI...)
 	w.Apply(lab.Namespace("a"))
