@@ -41,6 +41,7 @@ var workloads = []workload{
 
 type options struct {
 	clusters, nodeCount int
+	rounds              int
 	window, churnFor    time.Duration
 	plotPath            string
 }
@@ -69,6 +70,7 @@ func main() {
 	run := flag.String("run", strings.Join(usual, ","), "the workloads, of "+strings.Join(all, ", "))
 	flag.IntVar(&o.clusters, "clusters", 500, "the size of a fleet")
 	flag.IntVar(&o.nodeCount, "nodes", 5000, "the number of Nodes")
+	flag.IntVar(&o.rounds, "rounds", 3, "how often the workload scale builds each of its two fleets")
 	flag.DurationVar(&o.window, "window", 20*time.Second, "how long addresses keep changing, for each figure")
 	flag.DurationVar(&o.churnFor, "churn", 30*time.Minute, "how long the churn lasts")
 	flag.StringVar(&o.plotPath, "plot", ".cache/performance.svg", "where the workload change writes its plot")

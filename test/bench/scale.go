@@ -4,23 +4,48 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/test/fleet"
 	"github.com/master-dns/master-dns-operator/test/lab"
 )
 
-// scale uses BIND, which has no rate limit to hide what the operator itself costs.
+// turns is how often one fleet is rolled, cut and filled up again.
+const turns = 2
+
+// scale uses BIND, which has no rate limit to hide what the operator itself costs. The two sizes take turns, and go
+// first in turn, so that a slow spell of the machine falls on both.
 func (b *bench) scale() {
-	small, large := b.live(b.clusters), b.live(10*b.clusters)
+	var small, large findings
+	for i := range 2 * b.rounds {
+		if i%4 == 0 || i%4 == 3 {
+			b.live(b.clusters, &small)
+		} else {
+			b.live(10*b.clusters, &large)
+		}
+	}
 	for i, r := range large {
 		b.compare(r.work, r.ours, fmt.Sprintf("ours, %d clusters", b.clusters), small[i].ours, r.target)
 	}
 }
 
-// live publishes a fleet, changes one address, and then rolls and deletes as many clusters as the smaller fleet has.
-func (b *bench) live(total int) (rows []row) {
+// findings gathers the samples of each work, in the order in which the works were first done.
+type findings []row
+
+func (f *findings) add(work string, samples figure, target float64) {
+	if i := slices.IndexFunc(*f, func(r row) bool { return r.work == work }); i >= 0 {
+		(*f)[i].ours.samples = append((*f)[i].ours.samples, samples.samples...)
+	} else {
+		*f = append(*f, row{work: work, ours: samples, target: target})
+	}
+}
+
+// live publishes a fleet and changes one address. Then it rolls, deletes and adds as many clusters as the smaller fleet has.
+func (b *bench) live(total int, found *findings) {
 	b = &bench{Session: b.subsession(), options: b.options}
 	defer b.Close()
 	w := b.newWorld()
@@ -32,42 +57,66 @@ func (b *bench) live(total int) (rows []row) {
 	base := b.peak(bare.Process).median()
 	bare.Stop()
 	clusters := f.Add(total)
-	some := clusters[:b.clusters]
 
 	var operator *lab.Operator
-	measure := func(work string, touched []*fleet.Cluster, do func()) {
-		start, cpu := time.Now(), 0.0
+	// measure times do, which returns the clusters that it touched, until their records and their DNSEndpoints have followed.
+	measure := func(work string, do func() []*fleet.Cluster) {
+		writes := w.operatorWrites()
+		start, ours, servers := time.Now(), 0.0, b.cpu(w.APIServer())
 		if operator != nil {
-			cpu = b.cpu(operator.Process)
+			ours = b.cpu(operator.Process)
 		}
-		do()
+		touched := do()
 		b.untilAnswersFit(bind, touched)
-		each := float64(len(touched))
-		rows = append(rows,
-			row{work: work + ": time per cluster", ours: seconds(since(start) / each), target: level},
-			row{work: work + ": the operator's CPU per cluster", ours: seconds((b.cpu(operator.Process) - cpu) / each), target: level})
+		w.untilReadyOrGone(touched)
+		took, each := since(start), float64(len(touched))
+		found.add(work+": time per cluster", seconds(took/each), level)
+		found.add(work+": the operator's CPU per cluster", seconds((b.cpu(operator.Process)-ours)/each), level)
+		found.add(work+": the API server's CPU per cluster", seconds((b.cpu(w.APIServer())-servers)/each), 0)
+		found.add(work+": the operator's writes to it per cluster", count((w.operatorWrites()-writes)/each), level)
+		b.Logf("%s, among %d: %s", work, total, formatSeconds(took))
 		lab.Eventually(b, func() error { return b.fleetZone(bind).Check(clusters) })
 	}
-	awaitReady := func(clusters []*fleet.Cluster) {
-		for _, c := range clusters {
-			w.AwaitReady(c.EndpointName())
-		}
-	}
-	measure(fmt.Sprintf("Publishing %d clusters, until all are Ready", total), clusters, func() {
+	measure(fmt.Sprintf("Publishing %d clusters", total), func() []*fleet.Cluster {
 		operator = w.startOperator()
-		awaitReady(clusters)
+		return clusters
 	})
+	one := &lane{change: w.tenantMover(clusters[0]), arrival: b.polled(answers(bind.Address, "etcd-0."+clusters[0].Domain()))}
+	found.add("One change among them", lengths(one.run(b.window/4, time.Second/2)), 2)
+	for range turns {
+		oldest := clusters[:b.clusters]
+		measure(fmt.Sprintf("Replacing a Machine in %d of them", b.clusters), func() []*fleet.Cluster {
+			f.Roll(oldest)
+			return oldest
+		})
+		measure("Deleting those", func() []*fleet.Cluster {
+			f.Delete(oldest)
+			clusters = clusters[b.clusters:]
+			return oldest
+		})
+		measure("Adding as many", func() []*fleet.Cluster {
+			added := f.Add(b.clusters)
+			clusters = append(clusters, added...)
+			return added
+		})
+	}
 	peak := b.peak(operator.Process)
-	rows = append(rows,
-		row{work: "Peak memory per cluster, above that with none", ours: size((peak.median() - base) / float64(total)), target: level},
-		row{work: "Peak memory", ours: peak})
-	one := &lane{change: w.tenantMover(some[0]), arrival: b.polled(answers(bind.Address, "etcd-0."+some[0].Domain()))}
-	rows = append(rows, row{work: "One change among them", ours: lengths(one.run(b.window/2, time.Second/2)), target: 2})
-	measure(fmt.Sprintf("Replacing a Machine in %d of them", len(some)), some, func() { f.Roll(some) })
-	awaitReady(some)
-	clusters = clusters[len(some):]
-	measure("Deleting those", some, func() { f.Delete(some) })
-	return rows
+	found.add("Peak memory per cluster, above that with none", size((peak.median()-base)/float64(total)), level)
+	found.add("Peak memory", peak, 0)
+}
+
+// untilReadyOrGone waits until each cluster's DNSEndpoint is Ready, or has gone with the cluster's Machines.
+func (w *world) untilReadyOrGone(clusters []*fleet.Cluster) {
+	for _, c := range clusters {
+		if len(c.Machines) > 0 {
+			w.AwaitReady(c.EndpointName())
+			continue
+		}
+		w.b.until(time.Now(), c.EndpointName()+" to go", func() bool {
+			_, err := w.Endpoint(c.EndpointName())
+			return apierrors.IsNotFound(err)
+		})
+	}
 }
 
 // untilAnswersFit waits until each cluster's API name has its Machines' addresses.

@@ -5,6 +5,7 @@ package main
 import (
 	"io"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -31,6 +32,19 @@ func (b *bench) peak(p *lab.Process) figure {
 	status, err := b.proc(p).NewStatus()
 	lab.Must(b, err)
 	return size(float64(status.VmHWM))
+}
+
+var operatorWrite = regexp.MustCompile(`(?m)^apiserver_request_total\{.*resource="(?:dnsendpoints|events)".*verb="(?:POST|PUT|PATCH|DELETE)".*} (\S+)$`)
+
+// operatorWrites returns how many writes of DNSEndpoints and Events the API server has answered, refused ones too.
+// Unlike a time, that has no noise from the machine.
+func (w *world) operatorWrites() (total float64) {
+	for _, series := range operatorWrite.FindAllStringSubmatch(w.Kubectl("", "get", "--raw", "/metrics").OK(w.b), -1) {
+		value, err := strconv.ParseFloat(series[1], 64)
+		lab.Must(w.b, err)
+		total += value
+	}
+	return total
 }
 
 // metric returns the value of one Prometheus series, or zero while there is none.

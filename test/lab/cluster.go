@@ -101,6 +101,9 @@ func (c *Cluster) Start() {
 	})
 }
 
+// APIServer returns the API server's process.
+func (c *Cluster) APIServer() *Process { return c.apiServer }
+
 // Stop ends the API server and etcd. The data stays.
 func (c *Cluster) Stop() {
 	c.apiServer.Kill()
