@@ -1,6 +1,7 @@
 package resolver
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"log/slog"
@@ -83,7 +84,8 @@ func (f *Forwarder) probeAll(ctx context.Context) bool {
 }
 
 func (f *Forwarder) probe(ctx context.Context, p path) bool {
-	name := record.FoldName(probePrefix + rand.Text() + "." + string(p.zone))
+	// Many forwarders pass no name of one label on, so a probe for all names gets a made-up zone.
+	name := record.FoldName(probePrefix + rand.Text() + "." + cmp.Or(string(p.zone), rand.Text()))
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	f.probes.Store(name, false)
