@@ -125,6 +125,15 @@ func TestMistakeInAFileIsNamedWithItsPlace(t *testing.T) {
 	}
 }
 
+func TestPasswordThatLooksLikeYAMLIsNotRepeated(t *testing.T) {
+	for _, password := range []string{"*hunter2", "!!int hunter2", "&hunter2 [*hunter2]", "{[hunter2]: x}"} {
+		_, err := rewrite("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData:\n  password: " + password)
+		if err == nil || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s: got %v", password, err)
+		}
+	}
+}
+
 func TestDirectoryAndSizeLimit(t *testing.T) {
 	dir := t.TempDir()
 	for name, text := range map[string]string{"a.YML": configYAML, "b.json": nodeJSON, "README": "[", ".b.yaml": "[", "huge.bin": ""} {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"strconv"
 	"strings"
 
@@ -64,10 +65,13 @@ func yamlDocuments(text []byte) ([]document, error) {
 	}
 }
 
+// quotedValue matches the errors in which the YAML library repeats a value, which may be a password.
+var quotedValue = regexp.MustCompile(`((unknown )?anchor '|cannot decode |invalid map key: ).*`)
+
 // placed puts an error of the YAML library on one line, and gives it a place if it has none, as on a file's first line.
 func placed(err error, line int) error {
 	message := strings.TrimPrefix(strings.Join(strings.Fields(strings.TrimPrefix(err.Error(), "yaml: ")), " "), "unmarshal errors: ")
-	if !strings.HasPrefix(message, "line ") {
+	if message = quotedValue.ReplaceAllString(message, "a value has an alias, tag or key that cannot be read; if it is text, put it in quotes"); !strings.HasPrefix(message, "line ") {
 		message = fmt.Sprintf("line %d or later: %s", line, message)
 	}
 	return errors.New(message)
