@@ -36,6 +36,9 @@ func (s *session) runAdopt(ctx context.Context, args []string, owner string) err
 	if err := s.loadToWrite(ctx, v1alpha1.Managed); err != nil {
 		return err
 	}
+	if owner == s.settings.OwnerID {
+		return fmt.Errorf("--from-owner: %s is this cluster's own owner ID; `oc masterdns plan` names the owner of each conflict", owner)
+	}
 	var targets []*target
 	var err error
 	if owner != "" {

@@ -26,6 +26,8 @@ type changes struct {
 	previewed map[string]bool
 }
 
+func (c *changes) messages() [][]string { return [][]string{c.Attention, c.Notes} }
+
 type providerChanges struct {
 	Name    string        `json:"name"`
 	View    v1alpha1.View `json:"view"`

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/plan"
 )
 
@@ -42,6 +43,10 @@ func (s *session) confirmHere(ctx context.Context) error {
 	if !w.hasMembers() {
 		return errors.New("the files have no masters with addresses, so every name looks unwanted, and nothing was deleted; add the Machines, or use an export")
 	}
+	if name := unwantedForLackOfMachines(w, targets); name != "" {
+		return fmt.Errorf("the files have no masters with addresses for DNSEndpoint %s, so its names look unwanted, and nothing was deleted; "+
+			"add its Machines, or use an export", name)
+	}
 	targets = slices.DeleteFunc(targets, func(t *target) bool { return t.err == nil && t.result.Waiting.ID == "" })
 	if len(targets) == 0 {
 		return s.show(&consent{})
@@ -51,6 +56,23 @@ func (s *session) confirmHere(ctx context.Context) error {
 	}
 	s.each(ctx, targets, planOnce)
 	return s.write(ctx, targets, func(applied bool) *changes { return s.describe(w, targets, applied) }, nil)
+}
+
+// unwantedForLackOfMachines returns a DNSEndpoint whose names would go only because its Machines were not given.
+func unwantedForLackOfMachines(w wanted, targets []*target) string {
+	memberless := w.memberless()
+	for _, t := range targets {
+		for _, outcome := range t.result.Outcomes {
+			name := outcome.Marker.Source
+			if cluster.IsOwnSource(name) {
+				name = v1alpha1.Masters
+			}
+			if outcome.Verdict == plan.Unwanted && slices.Contains(memberless, name) {
+				return name
+			}
+		}
+	}
+	return ""
 }
 
 // consent is the deletions that the operator holds back.

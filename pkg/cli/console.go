@@ -168,8 +168,18 @@ func (p *page) brief(text string) string {
 // result is what a verb found. Its fields are the JSON and YAML forms.
 type result interface{ print(*page) }
 
+// advising is a result whose messages may suggest commands.
+type advising interface{ messages() [][]string }
+
 // show prints a result in the chosen format.
 func (s *session) show(r result) error {
+	if advice, ok := r.(advising); ok && s.isForPrograms() {
+		for _, list := range advice.messages() {
+			for i := range list {
+				list[i] = s.runnable(list[i])
+			}
+		}
+	}
 	var text []byte
 	var err error
 	switch s.format {
@@ -186,6 +196,8 @@ func (s *session) show(r result) error {
 	}
 	return err
 }
+
+func (s *session) isForPrograms() bool { return s.format == "json" || s.format == "yaml" }
 
 func (s *session) showText(w io.Writer, fill func(*page)) error {
 	p := &page{console: &s.console, to: w, wide: s.format == "wide"}
@@ -212,7 +224,7 @@ func failedIf(failed bool) exitCode {
 // ask shows what is about to be written, and returns nil once a person has agreed.
 func (s *session) ask(preview func(*page)) error {
 	to := s.out
-	if s.format == "json" || s.format == "yaml" {
+	if s.isForPrograms() {
 		to = s.err
 	}
 	if err := s.showText(to, func(p *page) { preview(p); p.gap() }); err != nil || s.yes {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,10 +40,20 @@ func (s *session) runExport(ctx context.Context, withSecrets bool) error {
 	if err := s.readCluster(ctx); err != nil {
 		return err
 	}
-	if err := s.resolve(); err != nil {
-		s.tellf("warning: mend this before you use the export: %v", err)
-	} else if _, err := s.names(); err != nil {
+	switch err := s.resolve(); {
+	case errors.Is(err, source.ErrNoConfig) && len(s.state.Endpoints()) == 0:
+		// As with the wrong kubeconfig. The result would be of no use, and might replace a good one.
 		return err
+	case err != nil:
+		s.tellf("warning: mend this before you use the export: %v", err)
+	case s.fleetCluster != "":
+		if _, err := s.names(); err != nil {
+			return err
+		}
+		// An export must work whatever is wrong with the Machines.
+		if w, err := s.wantGiven(nil); err == nil && len(w.scoped) == 0 {
+			return s.noSuchFleetCluster()
+		}
 	}
 	var secrets []string
 	if withSecrets {

@@ -164,6 +164,11 @@ func (s *session) flagsToCarry() string {
 	add("--context", s.overrides.CurrentContext)
 	add("--cluster", s.overrides.Context.Cluster)
 	add("--server", s.overrides.ClusterInfo.Server)
+	add("--user", s.overrides.Context.AuthInfo)
+	add("--as", s.overrides.AuthInfo.Impersonate)
+	for _, group := range s.overrides.AuthInfo.ImpersonateGroups {
+		add("--as-group", group)
+	}
 	return strings.Join(words, " ")
 }
 

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -34,6 +35,9 @@ type historyEntry struct {
 func (s *session) runHistory(ctx context.Context, args []string) error {
 	if err := s.read(ctx, source.Config, source.Endpoints); err != nil {
 		return err
+	}
+	if s.kube == nil && !s.hasReport() {
+		return errors.New("the files have no history, which only an export carries")
 	}
 	// The config's status remembers the domain, and a broken config must not hide the history.
 	_ = s.resolve()

@@ -73,8 +73,9 @@ type pinning struct {
 	name    record.Name
 	order   record.Pin
 	targets []*target
-	// onNode is the pin that the state directory had.
-	onNode record.Pin
+	// pinsOnNode and agentSources are what the state directory had: its pins, and its snapshot's DNSEndpoints.
+	pinsOnNode   map[record.Name]record.Pin
+	agentSources []*cluster.Source
 }
 
 func (s *session) runPin(ctx context.Context, name string, values []string) error {
@@ -86,7 +87,14 @@ func (s *session) runPin(ctx context.Context, name string, values []string) erro
 	if !p.order.Stands() {
 		p.planReturn(ctx)
 	}
-	return s.write(ctx, p.targets, p.report, func() error {
+	report := func(applied bool) *changes {
+		c := p.report(applied)
+		if applied {
+			p.adviseOnAPI(ctx, c)
+		}
+		return c
+	}
+	return s.write(ctx, p.targets, report, func() error {
 		if s.stateDir == "" {
 			return nil
 		}
@@ -101,23 +109,31 @@ func (p *pinning) prepare(ctx context.Context, name string, values []string) (er
 	if p.order.Targets, err = record.ParseTargets(values); err != nil {
 		return err
 	}
-	pinsOnNode, err := p.readNode(view)
-	if err != nil {
+	for _, address := range p.order.Targets.Addresses {
+		if address.IsUnspecified() || address.IsMulticast() {
+			return fmt.Errorf("%s is no host's address; give the one that the others reach it at", address)
+		}
+	}
+	if p.pinsOnNode, err = p.readNode(view); err != nil {
 		return err
 	}
-	if p.nodeOnly() {
+	if p.stateDir != "" {
 		p.recallSnapshot()
-	} else if err := p.load(ctx); err != nil {
-		return err
+	}
+	if !p.nodeOnly() {
+		p.state = nil
+		if err := p.load(ctx); err != nil {
+			return err
+		}
 	}
 	// A pin must work whatever is wrong with the Machines.
 	if p.wanted, err = p.wantGiven(nil); err != nil || p.nodeOnly() {
 		p.wanted = p.parse(source.Outcome{Endpoints: p.state.Endpoints()})
 	}
-	if p.name, err = p.fullName(name, func(n record.Name) bool { return p.claims(view, n) || pinsOnNode[n].Stands() }); err != nil {
+	if p.name, err = p.fullName(name, func(n record.Name) bool { return p.claims(view, n) || p.pinsOnNode[n].Stands() }); err != nil {
 		return err
 	}
-	if p.onNode = pinsOnNode[p.name]; cluster.IsSRVName(p.name) {
+	if cluster.IsSRVName(p.name) {
 		return errors.New("the SRV record lists names, not addresses; pin the member's own name, such as etcd-0")
 	}
 	if p.order.Targets.Host == p.name {
@@ -155,6 +171,20 @@ func (p *pinning) recallSnapshot() {
 		p.state = state
 		p.settings, _ = state.Settings()
 	}
+	p.agentSources = p.parse(source.Outcome{Endpoints: p.state.Endpoints()}).sources
+}
+
+// servedOnNode returns the agent's answer for a name, given the state directory's pin for it.
+func (p *pinning) servedOnNode(name record.Name, pin record.Pin) (sets []record.Set, pinned bool) {
+	for _, source := range p.agentSources {
+		if claim, ok := source.Claim(name); ok && source.View == v1alpha1.Internal {
+			if sets = claim.Sets; source.Pins[name].Supersedes(pin) {
+				pin = source.Pins[name]
+			}
+			break
+		}
+	}
+	return pin.Over(name, sets, 0), pin.Stands()
 }
 
 // planOrders plans the order at each provider, with one time for all: later than any pin that one of them holds.
@@ -226,7 +256,18 @@ func (p *pinning) report(applied bool) *changes {
 		}
 	}
 	c.Notes = p.notes(zones, len(c.writes()) > 0)
+	if _, fromZones := p.servedOnNode(p.name, record.Pin{}); fromZones && !p.order.Stands() {
+		// The agent learns of the providers' pins from status, which only the operator can change.
+		c.Notes = slices.DeleteFunc(c.Notes, func(note string) bool { return note == p.notPinned() })
+		c.Attention = append(c.Attention, fmt.Sprintf("the agent serves the providers' pin of %s until that is ended there and the operator has seen it; "+
+			"to change the answer here now, pin the name to the right address", p.name))
+	}
 	if p.stateDir != "" && len(c.writes()) > 0 {
+		if len(p.agentSources) == 0 {
+			c.Notes = append(c.Notes, p.stateDir+" has no snapshot with any names; check that it is the --state-dir that the agent runs with")
+		} else if c.Providers[0].Names[0].Action == actionCreate {
+			c.Notes = append(c.Notes, fmt.Sprintf("%s is new at this-node; if you meant a name that exists, check its spelling", p.name))
+		}
 		c.Notes = append(c.Notes, "a state directory is one agent's; do the same on each node that runs one")
 	}
 	return c
@@ -246,18 +287,18 @@ func (p *pinning) words() string {
 
 func (p *pinning) reportNode(applied bool) providerChanges {
 	node := providerChanges{Name: "this-node", View: v1alpha1.Internal, Zone: p.stateDir, Summary: "1 name to change"}
-	var served []record.Set
-	for _, source := range p.sources {
-		if claim, ok := source.Claim(p.name); ok && served == nil && source.View == v1alpha1.Internal {
-			served = claim.Sets
-		}
+	before, _ := p.servedOnNode(p.name, p.pinsOnNode[p.name])
+	after, _ := p.servedOnNode(p.name, record.Pin{})
+	after = p.order.Over(p.name, after, 0)
+	change := newNameChange(p.name, actionUpdate, "pinned", before, after)
+	if len(before) == 0 {
+		change.Action = actionCreate
 	}
-	change := newNameChange(p.name, actionUpdate, "pinned", p.onNode.Over(p.name, served, 0), p.order.Over(p.name, served, 0))
 	if applied {
 		node.Summary = "1 name written"
 	}
 	if !p.order.Stands() {
-		if change.Why = "the pin ends"; !p.onNode.Stands() {
+		if change.Why = "the pin ends"; !p.pinsOnNode[p.name].Stands() {
 			change.Action, change.Why, node.Summary = actionNone, "it is not pinned", "nothing to change"
 		}
 	}
@@ -265,9 +306,11 @@ func (p *pinning) reportNode(applied bool) providerChanges {
 	return node
 }
 
+func (p *pinning) notPinned() string { return string(p.name) + " is not pinned" }
+
 func (p *pinning) notes(zones []*target, writes bool) (notes []string) {
 	if !p.order.Stands() && !writes && !slices.ContainsFunc(zones, func(t *target) bool { return t.err != nil }) {
-		return []string{string(p.name) + " is not pinned"}
+		return []string{p.notPinned()}
 	}
 	for _, t := range zones {
 		switch outcome := outcomeOf(t); {
@@ -277,6 +320,9 @@ func (p *pinning) notes(zones []*target, writes bool) (notes []string) {
 		case !p.order.Stands() && t.once.PinOrders != nil:
 			notes = append(notes, fmt.Sprintf("%s keeps its value at %s until the operator, or `oc masterdns publish`, has a better one", p.name, t.spec.Name))
 		}
+	}
+	if cluster.IsMemberName(p.name) && slices.ContainsFunc(p.order.Over(p.name, nil, 0), func(set record.Set) bool { return len(set.Values) > 1 }) {
+		notes = append(notes, "etcd needs a member's name to have one address of each family; pin each member on its own")
 	}
 	for _, source := range p.sources {
 		for _, claim := range source.Claims {

@@ -1,12 +1,15 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -17,12 +20,12 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/render"
 )
 
-// renderOptions are the flags that only one format has.
+// renderOptions are render's own flags.
 type renderOptions struct {
 	origin, nameserver      string
 	upstreams               []string
 	bind, internal, routers []string
-	floating                bool
+	floating, partial       bool
 }
 
 func (s *session) renderCommand() *cobra.Command {
@@ -50,6 +53,7 @@ func (s *session) renderCommand() *cobra.Command {
 	}
 	addChoice(command, &s.format, "output", "o", "The format", "zone", "corefile", "hosts", "haproxy", "libvirt", "dnsendpoint")
 	flags := command.Flags()
+	flags.BoolVar(&o.partial, "partial", false, "Print the records even if the masters' are missing, as before any Machine exists")
 	flags.StringVar(&o.origin, "origin", "", "zone: the zone's name (default the longest that holds the cluster's names)")
 	flags.StringVar(&o.nameserver, "nameserver", "localhost", "zone: the name in the SOA and NS records")
 	flags.Var(list{&o.upstreams}, "upstream", "corefile: servers to forward other names to, as IP or IP:PORT (default none)")
@@ -86,7 +90,8 @@ func (s *session) runRender(ctx context.Context, o renderOptions) error {
 	}
 	slices.SortFunc(sets, record.Compare)
 	for _, remark := range append(problems, notes...) {
-		s.tellf("warning: %s", remark)
+		// A provider keeps what is not mentioned, and a file does not.
+		s.tellf("warning: %s", strings.TrimSuffix(remark, "; any member records stay as they are"))
 	}
 	if s.format == "haproxy" {
 		return s.renderLoadBalancer(ctx, w, sets, o)
@@ -94,17 +99,53 @@ func (s *session) runRender(ctx context.Context, o renderOptions) error {
 	if len(sets) == 0 {
 		return fmt.Errorf("the %s view has no records, and an empty file would empty a zone; check the Machines and the config", view)
 	}
-	if view == v1alpha1.Internal && !w.hasMembers() {
-		s.tellf("warning: this has no etcd names, because no master with an address is known; do not load it over a running cluster's records")
+	if err := s.checkWhole(w, view, o.partial); err != nil {
+		return err
 	}
-	omitted, err := s.renderRecords(sets, o)
+	var text bytes.Buffer
+	omitted, err := s.renderRecords(&text, sets, o)
 	for _, omission := range omitted {
 		s.tellf("warning: %s %s is left out: %s", omission.Set.Name, omission.Set.Type, omission.Why)
 	}
+	if err != nil {
+		return err
+	}
+	if len(omitted) == len(sets) {
+		return errors.New("every record was left out, so nothing was printed; choose an --origin or a format that holds them")
+	}
+	_, err = text.WriteTo(s.out)
 	return err
 }
 
-func (s *session) renderRecords(sets []record.Set, o renderOptions) ([]render.Omission, error) {
+// checkWhole refuses a result that lacks the masters' names, because whatever loads it drops them.
+// One cluster of a whole fleet may be new, and holds up no other.
+func (s *session) checkWhole(w wanted, view v1alpha1.View, partial bool) error {
+	chosen := v1alpha1.Masters
+	if s.fleetCluster != "" {
+		chosen = w.scoped[0].Name
+	}
+	lacks := "etcd's names"
+	if view == v1alpha1.External {
+		if lacks = "the API name"; !s.settings.PublishAPI || w.claims(view, s.settings.API()) {
+			return nil
+		}
+	}
+	if !w.knowsMasters(chosen) {
+		if !partial {
+			return fmt.Errorf("this would lack %s, because not every master's address is known; add the Machines or use an export, "+
+				"or for a cluster that is not yet running add --partial", lacks)
+		}
+		s.tellf("warning: this lacks %s; do not load it over a running cluster's records", lacks)
+	}
+	for _, source := range w.controlPlanes() {
+		if source.Name != chosen && source.View == view && !w.knowsMasters(source.Name) {
+			s.tellf("warning: %s: this lacks %s", source.Name, lacks)
+		}
+	}
+	return nil
+}
+
+func (s *session) renderRecords(out io.Writer, sets []record.Set, o renderOptions) ([]render.Omission, error) {
 	names, err := s.names()
 	if err != nil {
 		return nil, err
@@ -124,7 +165,7 @@ func (s *session) renderRecords(sets []record.Set, o renderOptions) ([]render.Om
 		if zone.Nameserver.In(zone.Origin) && !slices.ContainsFunc(sets, func(set record.Set) bool { return set.Name == zone.Nameserver }) {
 			s.tellf("warning: %s is inside the zone, so add its address to the file", zone.Nameserver)
 		}
-		return zone.Write(s.out, sets)
+		return zone.Write(out, sets)
 	case "corefile":
 		upstreams := make([]netip.AddrPort, len(o.upstreams))
 		for i, text := range o.upstreams {
@@ -132,11 +173,11 @@ func (s *session) renderRecords(sets []record.Set, o renderOptions) ([]render.Om
 				return nil, fmt.Errorf("--upstream: %q must be IP or IP:PORT", text)
 			}
 		}
-		return nil, render.Corefile(s.out, sets, upstreams)
+		return nil, render.Corefile(out, sets, upstreams)
 	case "hosts":
-		return render.Hosts(s.out, sets)
+		return render.Hosts(out, sets)
 	case "libvirt":
-		return render.Libvirt(s.out, sets)
+		return render.Libvirt(out, sets)
 	}
 	if len(sets) > v1alpha1.MaxEndpoints {
 		return nil, errors.New("there are too many records for one object; use --fleet-cluster")
@@ -145,5 +186,5 @@ func (s *session) renderRecords(sets []record.Set, o renderOptions) ([]render.Om
 	if s.view == string(v1alpha1.External) {
 		name += "-external"
 	}
-	return nil, render.DNSEndpoint(s.out, name, sets)
+	return nil, render.DNSEndpoint(out, name, sets)
 }

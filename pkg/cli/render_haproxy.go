@@ -48,7 +48,7 @@ func (s *session) renderLoadBalancer(ctx context.Context, w wanted, sets []recor
 		lb.Masters = append(lb.Masters, s.settings.Bootstrap...)
 	}
 	for _, list := range []*[]netip.Addr{&lb.Public, &lb.Internal, &lb.Masters, &lb.Routers} {
-		*list = slices.Compact(slices.SortedFunc(slices.Values(*list), netip.Addr.Compare))
+		*list = sortedSet(*list)
 	}
 	return lb.Write(s.out)
 }

@@ -98,6 +98,8 @@ type status struct {
 	behind    int
 }
 
+func (r *status) messages() [][]string { return [][]string{r.Attention, r.Pending, r.Notes} }
+
 type recordStatus struct {
 	v1alpha1.RecordStatus
 	Endpoint string `json:"dnsEndpoint"`
@@ -114,7 +116,7 @@ func (s *session) readStatus(ctx context.Context) (*status, error) {
 		return nil, err
 	}
 	config := s.config()
-	reported := config.Status.ObservedGeneration > 0 || slices.ContainsFunc(s.state.Endpoints(), func(e *v1alpha1.DNSEndpoint) bool { return e.Status.ObservedGeneration > 0 })
+	reported := s.hasReport()
 	if !reported && s.kube == nil {
 		return nil, errors.New("the files have no status, which only an export carries; to look at DNS itself, run `oc masterdns plan` or `oc masterdns verify`")
 	}
@@ -138,6 +140,12 @@ func (s *session) readStatus(ctx context.Context) (*status, error) {
 	s.addConfig(r)
 	r.conclude(s.kube != nil)
 	return r, nil
+}
+
+// hasReport reports whether an operator has ever written a status.
+func (s *session) hasReport() bool {
+	return s.config().Status.ObservedGeneration > 0 ||
+		slices.ContainsFunc(s.state.Endpoints(), func(e *v1alpha1.DNSEndpoint) bool { return e.Status.ObservedGeneration > 0 })
 }
 
 // addSettings also compares the DNSEndpoints with the Machines, because a stopped operator's last report looks well.

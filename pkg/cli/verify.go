@@ -106,6 +106,10 @@ func (s *session) prepareInquiries(ctx context.Context, nameservers []string) (r
 	}
 	if !w.hasMembers() && view != v1alpha1.External {
 		report.note(unknown, "no master with an address is known, so the members' answers were compared with nothing; add the Machines, or use an export")
+	} else if view != v1alpha1.External {
+		for _, name := range w.memberless() {
+			report.Notes = append(report.Notes, fmt.Sprintf("DNSEndpoint %s has no master with an address, so its members' answers were not checked", name))
+		}
 	}
 	return report, inquiries, nil
 }

@@ -201,6 +201,8 @@ type verification struct {
 	Notes     []string `json:"notes,omitempty"`
 }
 
+func (v *verification) messages() [][]string { return [][]string{v.Attention, v.Notes} }
+
 // note lists a problem. One wrong answer makes the whole wrong, whatever else is unknown.
 func (v *verification) note(result finding, problem string) {
 	if v.Attention = append(slices.Clip(v.Attention), problem); v.Result != wrong {

@@ -73,6 +73,15 @@ func (s *session) want(ctx context.Context) (wanted, error) {
 }
 
 func (s *session) noSuchFleetCluster() error {
+	for _, owner := range s.state.Clusters("") {
+		switch {
+		case owner.String() != s.fleetCluster:
+		case !s.state.InFleet(s.settings, owner):
+			return fmt.Errorf("--fleet-cluster: spec.fleet does not select %s; check its labels, and its namespace's", s.fleetCluster)
+		case owner.Paused:
+			return fmt.Errorf("--fleet-cluster: %s is paused, and gets no names until it is resumed", s.fleetCluster)
+		}
+	}
 	return fmt.Errorf("--fleet-cluster: the fleet has no cluster %s; `oc masterdns status --all` shows those that it has", s.fleetCluster)
 }
 
@@ -157,9 +166,43 @@ func (w wanted) claims(view v1alpha1.View, name record.Name) bool {
 
 // hasMembers reports whether anything says who this cluster's, or its fleet's, members are.
 func (w wanted) hasMembers() bool {
-	return slices.ContainsFunc(w.scoped, func(source *cluster.Source) bool {
-		return slices.ContainsFunc(source.Claims, func(claim cluster.Claim) bool { return claim.Role == cluster.Member })
+	return slices.ContainsFunc(w.scoped, func(source *cluster.Source) bool { return hasRole(source, cluster.Member) })
+}
+
+func hasRole(source *cluster.Source, role cluster.Role) bool {
+	return slices.ContainsFunc(source.Claims, func(claim cluster.Claim) bool { return claim.Role == role })
+}
+
+// controlPlanes returns the DNSEndpoints in scope that should have members: a deleted cluster's should not.
+func (w wanted) controlPlanes() []*cluster.Source {
+	deleted := map[string]bool{}
+	for _, object := range w.Endpoints {
+		deleted[object.Name] = object.Spec.ControlPlane.Deleted
+	}
+	return slices.DeleteFunc(slices.Clone(w.scoped), func(source *cluster.Source) bool {
+		_, isFleet := cluster.FleetRef(source.Name)
+		return !isFleet && source.Name != v1alpha1.Masters || deleted[source.Name]
 	})
+}
+
+// memberless returns the names of the control planes of which no master is known.
+func (w wanted) memberless() (names []string) {
+	for _, source := range w.controlPlanes() {
+		if !hasRole(source, cluster.Member) {
+			names = append(names, source.Name)
+		}
+	}
+	return names
+}
+
+// knowsMasters reports whether a DNSEndpoint has members, and no first SRV record that waits for one's address.
+func (w wanted) knowsMasters(endpointName string) bool {
+	i := slices.IndexFunc(w.sources, func(source *cluster.Source) bool { return source.Name == endpointName })
+	if i < 0 || !hasRole(w.sources[i], cluster.Member) {
+		return false
+	}
+	// One that is edited by hand may have no SRV record by choice.
+	return hasRole(w.sources[i], cluster.Discovery) || !slices.ContainsFunc(w.Wanted, func(one source.Wanted) bool { return one.Name == endpointName })
 }
 
 // remarks returns what is wrong with the DNSEndpoints in scope whatever the provider, and what is worth knowing.

@@ -1,6 +1,8 @@
 package plugin_test
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -109,6 +111,7 @@ func TestPinRefusesOrWarnsOfSlips(t *testing.T) {
 		for command, want := range map[string]string{
 			"pin etcd0 192.0.2.20":                 "none of the cluster's names",
 			"pin etcd-0 192.0.2.300":               "must be IP addresses",
+			"pin etcd-0 0.0.0.0":                   "no host's address",
 			"pin etcd-0":                           "where it should point",
 			"pin etcd-0.example.net 192.0.2.20":    "outside the zone",
 			"pin _etcd-server-ssl._tcp 192.0.2.20": "SRV record lists names",
@@ -119,7 +122,55 @@ func TestPinRefusesOrWarnsOfSlips(t *testing.T) {
 			has(t, r.fails(1, append(strings.Fields(command), "--yes", "-f", file)...), want)
 		}
 		has(t, r.fails(1, "pin", "etcd-0", "192.0.2.11", "-f", file), "give that address to "+etcd1, "is new at private")
+		has(t, r.fails(1, "pin", "etcd-0", "192.0.2.20", "192.0.2.21", "-f", file), "one address of each family")
 		has(t, r.fails(1, "pin", "etcd-0", "192.0.2.20", "--yes", "--state-dir", t.TempDir()), "give the full name")
 	})
 	r.ok("pin", etcd0, "192.0.2.20", "--yes", "--state-dir", t.TempDir())
+}
+
+func TestPinNamesTheAPINamesThatKeepTheOldAddress(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	const subdomain, apiInt = "naming: Subdomain", "api-int.c.example.test"
+	r.ok("publish", "--yes", "-f", r.masters(owner, twoZones, subdomain))
+	typed := r.file(lab.Config(twoZones, subdomain))
+	has(t, r.ok("pin", "etcd-1", "192.0.2.21", "--yes", "-f", typed), "api.c.example.test still has 192.0.2.11,", apiInt+" still has 192.0.2.11,")
+	r.holds(r.zone, apiInt, "192.0.2.10", "192.0.2.11", "192.0.2.12")
+
+	// The second pin's advice covers the first's too.
+	mend := "pin " + apiInt + " 192.0.2.10 192.0.2.21 192.0.2.22 -f " + typed
+	has(t, r.ok("pin", "etcd-2", "192.0.2.22", "--yes", "-f", typed), apiInt+" still has 192.0.2.11 and 192.0.2.12,", "`kubectl masterdns "+mend+"`")
+	r.ok(append(strings.Fields(mend), "--yes")...)
+	r.holds(r.second, apiInt, "192.0.2.10", "192.0.2.21", "192.0.2.22")
+	again := r.ok("pin", "etcd-2", "192.0.2.22", "--yes", "-f", typed)
+	has(t, again, "api.c.example.test still has")
+	hasNot(t, again, apiInt)
+}
+
+func TestPinsAdviceAddsNoUnhealthyMasterAndSparesAVIP(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	file := r.masters(owner, oneZone)
+	r.ok("publish", "--yes", "-f", file)
+	put(r.zone, api, "A", "192.0.2.10", "192.0.2.12")
+	has(t, r.ok("pin", "etcd-2", "192.0.2.22", "--yes", "-f", file), "pin "+api+" 192.0.2.10 192.0.2.22 -f")
+	put(r.zone, api, "A", "192.0.2.5")
+	hasNot(t, r.ok("pin", "etcd-0", "192.0.2.20", "--yes", "-f", file), api)
+}
+
+func TestPinOnANodeGoesByTheAgentsSnapshot(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	has(t, r.ok("pin", etcd0, "192.0.2.20", "--yes", "--state-dir", t.TempDir()), "has no snapshot")
+
+	stored, err := os.ReadFile(filepath.Join("testdata", "stored", "export-v1.yaml"))
+	lab.Must(t, err)
+	dir := filepath.Dir(lab.WriteFile(t, "snapshot.yaml", string(stored)))
+	has(t, r.ok("pin", "etcd-2", "192.0.2.22", "--yes", "--state-dir", dir),
+		api+" still has 192.0.2.10 and 192.0.2.12,", "`kubectl masterdns pin "+api+" 192.0.2.20 192.0.2.21 192.0.2.22 --state-dir "+dir+"`")
+	carried := r.ok("unpin", "etcd-0", "--yes", "--state-dir", dir)
+	has(t, carried, "serves the providers' pin of "+etcd0)
+	hasNot(t, carried, "is not pinned")
+	has(t, r.fails(1, "pin", "etcd-1.c.example.test", "192.0.2.31", "--state-dir", dir), "this-node create", "is new at this-node")
+	has(t, r.fails(1, "pin", "etcd-1", "192.0.2.31", "--state-dir", dir, "-f", r.file(lab.Config())), "this-node update "+etcd1+" 192.0.2.21 192.0.2.31")
 }

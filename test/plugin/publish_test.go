@@ -81,6 +81,22 @@ func TestFileWithNoMachinesNeverEmptiesAZone(t *testing.T) {
 	})
 }
 
+func TestAnotherClustersMachinesDoNotStandInForMissingOnes(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	config, own, tenants := r.file(lab.Config(owner, oneZone, "fleet: {}")), r.file(lab.ThreeMasters()...), r.file(fleet(1)...)
+	r.ok("publish", "--yes", "--all", "-f", config, "-f", own, "-f", tenants)
+	r.writesNothing(func() {
+		has(t, r.fails(1, "confirm", "--yes", "-f", config, "-f", tenants), "no masters with addresses for DNSEndpoint masters")
+		has(t, r.fails(1, "confirm", "--yes", "-f", config, "-f", own, "-f", r.file(fleet(1)[0])), "for DNSEndpoint fleet.tenants.t0")
+	})
+	has(t, r.ok("verify", "--all", "--nameserver", r.serve(r.zone), "-f", config, "-f", tenants), "DNSEndpoint masters has no master with an address")
+	// A Cluster that is gone leaves true orphans.
+	r.ok("confirm", "--yes", "-f", config, "-f", own)
+	r.holds(r.zone, "etcd-0.t0.tenants.example.test")
+	r.holds(r.zone, etcd0, "192.0.2.10")
+}
+
 func TestConfirmDeletesOrphansFromAFile(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -161,6 +177,7 @@ func TestAdopt(t *testing.T) {
 	r.writesNothing(func() {
 		has(t, r.fails(1, "publish", "--yes", "-f", rebuilt), `3 names at private: it belongs to owner "c-old"`)
 		has(t, r.ok("adopt", "--from-owner", "c-other", "--yes", "-f", rebuilt), "has marked none")
+		has(t, r.fails(1, "adopt", "--from-owner", "c-x7k2p", "--yes", "-f", rebuilt), "this cluster's own owner ID")
 		has(t, r.fails(1, "adopt", "etcd-1", "--yes", "-f", rebuilt), "nothing in the Internal view wants "+etcd1)
 	})
 	has(t, r.ok("adopt", "--from-owner", "c-old", "--yes", "-f", rebuilt), "private: 3 names written", "public: 1 name written")

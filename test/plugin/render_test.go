@@ -91,8 +91,52 @@ func TestRenderSaysWhatItLeavesOut(t *testing.T) {
 	hasNot(t, public.Stdout, "192.0.2.", "etcd")
 	has(t, public.Stderr, "x.c.example.test is left out")
 
-	has(t, r.run("render", "-o", "zone", "-f", r.file(lab.Config("api: {targets: [192.0.2.5]}"))).Stderr, "this has no etcd names")
 	has(t, r.run("render", "-o", "haproxy", "-f", r.masters()).Stderr, "go only to the masters")
+}
+
+// printsNothing runs a command that must fail before it has printed any of its result, and returns its messages.
+func (r *rig) printsNothing(args ...string) string {
+	r.t.Helper()
+	result := r.run(args...)
+	if result.Code != 1 || result.Stdout != "" {
+		r.t.Fatalf("%v: exit code %d, want 1 and no output:\n%s%s", args, result.Code, result.Stdout, result.Stderr)
+	}
+	return result.Stderr
+}
+
+func TestRenderIsPartialOnlyWhenAsked(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	bare := r.file(lab.Config("api: {targets: [192.0.2.5]}", "ingress: {targets: [192.0.2.6], externalTargets: [203.0.113.6]}"))
+	waiting := r.file(lab.Config(), lab.Master("c-master-0", "192.0.2.10"), lab.Master("c-master-1"))
+	for format := range strings.FieldsSeq("zone corefile hosts libvirt dnsendpoint") {
+		has(t, r.printsNothing("render", "-o", format, "-f", bare), "would lack etcd's names", "--partial")
+		has(t, r.printsNothing("render", "-o", format, "-f", waiting), "c-master-1 waits", "--partial")
+		partial := r.run("render", "-o", format, "-f", bare, "--partial")
+		has(t, partial.OK(t), "192.0.2.5")
+		has(t, partial.Stderr, "lacks etcd's names")
+		hasNot(t, partial.Stderr, "stay as they are")
+	}
+	has(t, r.printsNothing("render", "-o", "zone", "--view", "External", "-f", bare), "would lack the API name")
+	has(t, r.printsNothing("render", "-o", "haproxy", "-f", bare), "no back end")
+	has(t, r.printsNothing("render", "-o", "haproxy", "-f", bare, "--partial"), "no back end")
+}
+
+func TestRenderOfAFleetNamesEachPartialCluster(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	tenants := r.file(append(fleet(1), lab.Config("fleet: {}"), lab.ClusterAPICluster("tenants", "young", false))...)
+	has(t, r.printsNothing("render", "-o", "zone", "--all", "-f", tenants), "would lack etcd's names")
+	whole := r.run("render", "-o", "zone", "--all", "-f", tenants, "-f", r.file(lab.ThreeMasters()...))
+	has(t, whole.OK(t), etcd0, "etcd-0.t0.tenants.example.test")
+	has(t, whole.Stderr, "fleet.tenants.young: this lacks etcd's names")
+}
+
+func TestRenderPrintsNoFileThatHoldsNoRecord(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	has(t, r.printsNothing("render", "-o", "zone", "--origin", "example.net", "-f", sample), "outside the zone", "every record was left out")
+	has(t, r.printsNothing("render", "-o", "hosts", "--partial", "-f", r.file(lab.Config("ingress: {targets: [192.0.2.6]}"))), "every record was left out")
 }
 
 func TestLoadBalancerKeepsTheMachineConfigServerInside(t *testing.T) {

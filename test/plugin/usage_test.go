@@ -70,6 +70,34 @@ func TestExportSaysWhichKeyItLacks(t *testing.T) {
 	has(t, r.ok("export", "--with-secrets", "-f", file), "aHVudGVyMg")
 }
 
+func TestNothingToReadIsNoSuccess(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	has(t, r.printsNothing("export", "-f", r.file("# Emptied by a redirection.\n")), "there is no MasterDNSOperatorConfig")
+	has(t, r.printsNothing("history", "-f", r.masters()), "only an export carries")
+}
+
+func TestFleetClusterThatHasNoNamesIsExplained(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	file := r.file(append(fleet(1), lab.Config(oneZone, "fleet: {}"), lab.ClusterAPICluster("tenants", "asleep", true))...)
+	has(t, r.printsNothing("export", "--fleet-cluster", "tenants/t9", "-f", file), "has no cluster tenants/t9")
+	has(t, r.printsNothing("plan", "--fleet-cluster", "tenants/asleep", "-f", file), "tenants/asleep is paused")
+	picky := r.file(append(fleet(1), lab.Config(oneZone, "fleet: {clusterSelector: {matchLabels: {dns: managed}}}"))...)
+	has(t, r.printsNothing("plan", "--fleet-cluster", "tenants/t0", "-f", picky), "spec.fleet does not select")
+}
+
+// Run as printed with no flags, it would act on whichever cluster is the current one.
+func TestSuggestedCommandKeepsItsFlagsInEveryFormat(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	file := r.masters(owner, oneZone)
+	put(r.zone, api, "A", "192.0.2.99")
+	for _, format := range []string{"wide", "json", "yaml"} {
+		has(t, r.ok("plan", "-o", format, "-f", file, "--as", "admin"), "`kubectl masterdns adopt "+api+" -f "+file+" --as admin`")
+	}
+}
+
 // An export is kept for years, and read on the worst day by whichever release is at hand.
 func TestStoredExportIsStillRead(t *testing.T) {
 	t.Parallel()

@@ -47,13 +47,14 @@ func TestLostQuorumIsRecoveredWithPins(t *testing.T) {
 	s.cluster.Stop()
 	masters[1], masters[2] = s.addMaster(1, "192.0.2.21"), s.addMaster(2, "192.0.2.22")
 	page.Follow(s.terminals, "Get a file for -f", "Pin the names at the providers", "Pin the names on the nodes")
+	survivor.AwaitAnswer("127.0.0.1:53", "api-int."+domain, record.A, "192.0.2.10", "192.0.2.21", "192.0.2.22")
 	survivor.etcd.Kill()
 	page.Follow(s.terminals, "Rebuild etcd")
 	s.awaitData(masters...)
 
 	s.cluster.Start()
 	s.startOperator()
-	s.awaitPinned("etcd-1."+domain, "etcd-2."+domain)
+	s.awaitPinned("etcd-1."+domain, "etcd-2."+domain, "api."+domain, "api-int."+domain)
 	page.Follow(s.terminals, "When the API server is back")
 	lab.Must(t, lab.HasAnswer(s.bind.Address, "etcd-1."+domain, record.A, "192.0.2.21"))
 
@@ -63,6 +64,7 @@ func TestLostQuorumIsRecoveredWithPins(t *testing.T) {
 	s.cluster.Apply(lab.Master("c-master-1", "192.0.2.31"))
 	lab.AwaitAnswer(t, s.bind.Address, "etcd-1."+domain, record.A, "192.0.2.31")
 	survivor.AwaitAnswer("127.0.0.1:53", "etcd-1."+domain, record.A, "192.0.2.31")
+	survivor.AwaitAnswer("127.0.0.1:53", "api."+domain, record.A, "192.0.2.10", "192.0.2.22", "192.0.2.31")
 }
 
 // startAgent makes an agent the host's only nameserver.
