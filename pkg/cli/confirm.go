@@ -47,6 +47,10 @@ func (s *session) confirmHere(ctx context.Context) error {
 		return fmt.Errorf("the files have no masters with addresses for DNSEndpoint %s, so its names look unwanted, and nothing was deleted; "+
 			"add its Machines, or use an export", name)
 	}
+	if absent := absentFleetClusters(w, targets); absent > 0 && s.kube == nil {
+		s.tellf("warning: the files lack %s of the fleet, whose names would go; an export with --fleet-cluster leaves out clusters that still run",
+			count(absent, "cluster"))
+	}
 	targets = slices.DeleteFunc(targets, func(t *target) bool { return t.err == nil && t.result.Waiting.ID == "" })
 	if len(targets) == 0 {
 		return s.show(&consent{})
@@ -73,6 +77,22 @@ func unwantedForLackOfMachines(w wanted, targets []*target) string {
 		}
 	}
 	return ""
+}
+
+// absentFleetClusters counts those that only the zones know of.
+func absentFleetClusters(w wanted, targets []*target) int {
+	absent := map[string]bool{}
+	for _, t := range targets {
+		for _, outcome := range t.result.Outcomes {
+			if _, isFleet := cluster.FleetRef(outcome.Marker.Source); isFleet && outcome.Verdict == plan.Unwanted {
+				absent[outcome.Marker.Source] = true
+			}
+		}
+	}
+	for _, source := range w.sources {
+		delete(absent, source.Name)
+	}
+	return len(absent)
 }
 
 // consent is the deletions that the operator holds back.

@@ -312,11 +312,15 @@ func (p *pinning) notes(zones []*target, writes bool) (notes []string) {
 	if !p.order.Stands() && !writes && !slices.ContainsFunc(zones, func(t *target) bool { return t.err != nil }) {
 		return []string{p.notPinned()}
 	}
+	suspects := "clusterName, baseDomain and naming"
+	if p.fleetCluster != "" {
+		suspects = "--fleet-cluster and baseDomain"
+	}
 	for _, t := range zones {
 		switch outcome := outcomeOf(t); {
 		case !t.usable() || !hasChanges(outcome):
 		case p.order.Stands() && len(outcome.Before) == 0:
-			notes = append(notes, fmt.Sprintf("%s is new at %s; if you meant a name that exists, check clusterName, baseDomain and naming", p.name, t.spec.Name))
+			notes = append(notes, fmt.Sprintf("%s is new at %s; if you meant a name that exists, check %s", p.name, t.spec.Name, suspects))
 		case !p.order.Stands() && t.once.PinOrders != nil:
 			notes = append(notes, fmt.Sprintf("%s keeps its value at %s until the operator, or `oc masterdns publish`, has a better one", p.name, t.spec.Name))
 		}

@@ -135,6 +135,9 @@ func (s *session) readStatus(ctx context.Context) (*status, error) {
 	for _, object := range s.state.Endpoints() {
 		if s.inScope(object.Name) {
 			r.addEndpoint(object)
+			if plane := object.Spec.ControlPlane; s.fleetCluster != "" && len(object.Spec.Endpoints) == 0 && !plane.Deleted && r.ManagementState == v1alpha1.Managed {
+				r.Pending = append(r.Pending, s.fleetCluster+" has no names yet; it gets them once a control-plane Machine has an address")
+			}
 		}
 	}
 	s.addConfig(r)

@@ -229,6 +229,9 @@ func (v *verification) with(inquiries []*inquiry) *verification {
 			}
 		}
 	}
+	if len(full.Checks) == 0 && full.Result == right {
+		full.note(unknown, "no record is wanted there, so nothing was checked; the External view needs a provider of its own, and floating IPs or externalTargets")
+	}
 	return &full
 }
 

@@ -138,4 +138,10 @@ func TestFleetWithAnOperator(t *testing.T) {
 	balancer := r.ok("render", "-o", "haproxy", "--fleet-cluster", "tenants/t1")
 	has(t, balancer, "10.0.1.3:6443")
 	hasNot(t, balancer, "10.0.0.", "192.0.2.")
+	has(t, r.fails(1, "pin", "etcd-0", "10.0.9.1", "--fleet-cluster", "tenants/t9"), "check --fleet-cluster")
+
+	// A script that waits for a new cluster's API name must not go on before there is one.
+	r.cluster.Apply(lab.ClusterAPICluster("tenants", "young", false))
+	r.eventually([]string{"status"}, "the fleet has 3 clusters, of which 3 Ready")
+	has(t, r.ok("status", "--fleet-cluster", "tenants/young"), "Not ready", "has no names yet")
 }

@@ -92,6 +92,7 @@ func TestAnotherClustersMachinesDoNotStandInForMissingOnes(t *testing.T) {
 	})
 	has(t, r.ok("verify", "--all", "--nameserver", r.serve(r.zone), "-f", config, "-f", tenants), "DNSEndpoint masters has no master with an address")
 	// A Cluster that is gone leaves true orphans.
+	has(t, r.fails(1, "confirm", "-f", config, "-f", own), "the files lack 1 cluster of the fleet")
 	r.ok("confirm", "--yes", "-f", config, "-f", own)
 	r.holds(r.zone, "etcd-0.t0.tenants.example.test")
 	r.holds(r.zone, etcd0, "192.0.2.10")

@@ -55,3 +55,9 @@ func TestVerifySaysWhenItCannotTell(t *testing.T) {
 	r.aws.SetFault(route53model.Always(route53model.Deny))
 	has(t, r.ok("verify", "-f", file, "--nameserver", server), "Right", "provider private could not be read")
 }
+
+func TestVerifyWithNothingToAskCannotTell(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	has(t, r.fails(2, "verify", "--view", "External", "--nameserver", r.serve(r.zone), "-f", r.masters(owner, oneZone)), "nothing was checked")
+}
