@@ -22,6 +22,10 @@ func (a *agent) updateForwarding(ctx context.Context) {
 	attached, attachedErr := node.Addresses()
 	forwarding := resolver.Forwarding{Clients: settings.ClientNetworks()}
 	own := settings.VIPs()
+	// A load balancer of the site's own may well be its DNS server too.
+	if !node.HoldsVIPs(settings) {
+		own = settings.DNSVIPs()
+	}
 	for _, network := range attached {
 		address := network.Addr()
 		own = append(own, address)

@@ -32,10 +32,15 @@ func (k Known) Masters() int {
 	return cmp.Or(int(k.Settings.OnNode.ControlPlaneSize), max(stated[k.Settings.Platform.ControlPlaneTopology], k.Size), 3)
 }
 
+// HoldsVIPs reports whether the API's and the ingress's targets are the nodes' to hold, and not another load balancer's.
+func HoldsVIPs(s cluster.Settings) bool {
+	return s.OnNode.LoadBalancer != v1alpha1.Disabled && !s.Platform.UserManagedLoadBalancer
+}
+
 // Decide returns a node's plan. Where too little is known, that part of the last plan stays.
 func Decide(role Role, k Known, last Plan) Plan {
 	s := k.Settings
-	if s.OnNode.LoadBalancer == v1alpha1.Disabled || s.Platform.UserManagedLoadBalancer {
+	if !HoldsVIPs(s) {
 		return Plan{}
 	}
 	masters := append(slices.Concat(k.Servers...), k.Departed...)

@@ -49,6 +49,9 @@ func (u *upstream) ServeDNS(w dns.ResponseWriter, query *dns.Msg) {
 	switch zone := u.relayed.Load(); {
 	case question.Name == apiInt+".":
 		u.askedAPI.Add(1)
+	case dns.CountLabel(question.Name) == 1:
+		// systemd-resolved passes no name of one label on, nor does dnsmasq with domain-needed.
+		reply.Rcode = dns.RcodeNameError
 	case zone != nil && dns.IsSubDomain(*zone, question.Name):
 		err = u.Do(func() (err error) {
 			reply, err = dns.Exchange(query, "192.0.2.10:53")
@@ -149,6 +152,20 @@ func TestTheStubTheNodeAndTheVIPsAreNeverUpstreams(t *testing.T) {
 	m.IP("address add " + behind.Address + "/32 dev lo")
 	m.agent().AwaitLog(`"upstreams":null`)
 	expectReply(t, m.Host, "127.0.0.1:53", uncached(), dns.TypeA, "SERVFAIL")
+}
+
+// A site's one helper machine is often its load balancer and its DNS server.
+func TestTheSitesOwnLoadBalancerMayBeTheUpstream(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	helper := s.addUpstream("203.0.113.1", apiVIP+"/24")
+	m := s.startResolver(nameservers(helper.Address), apiAtVIP, "onNode: {loadBalancer: Disabled}")
+	lab.Must(t, m.forwardsTo(helper.mark))
+
+	m.write(clusterFile, withVIP())
+	m.agent().AwaitLog(`"upstreams":null`)
+	m.write(clusterFile, documents(config(), bareMetal("apiServerInternalIPs: ["+apiVIP+"], loadBalancer: {type: UserManaged}")))
+	m.awaitUpstream(helper)
 }
 
 func TestUpstreamsFollowResolvConf(t *testing.T) {
