@@ -306,8 +306,9 @@ func TestOpenShiftsOwnPodsAreNeverFought(t *testing.T) {
 func TestTheBootstrapNodeHandsOver(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	during := config("api: {targets: [192.0.2.5], bootstrapAddresses: [192.0.2.9]}", "onNode: {mdns: Enabled}")
-	bootstrap := s.addMachine("bootstrap", "bootstrap", during, "192.0.2.9/24")
+	// The highest address has the lowest priority, so either master could outbid this one.
+	during := config("api: {targets: [192.0.2.5], bootstrapAddresses: [192.0.2.19]}", "onNode: {mdns: Enabled}")
+	bootstrap := s.addMachine("bootstrap", "bootstrap", during, "192.0.2.19/24")
 	bootstrap.serve("6443", http.StatusOK)
 	bootstrap.start()
 	awaitServers(t, s.client, apiVIP, "bootstrap")
@@ -315,15 +316,21 @@ func TestTheBootstrapNodeHandsOver(t *testing.T) {
 	masters := s.addMasters(2, during)
 	for _, m := range masters {
 		m.serve("6443", http.StatusOK)
-		m.start()
+		m.start("agent", "haproxy")
 	}
 	for _, m := range masters {
-		m.awaitBackends("192.0.2.9", "192.0.2.10", "192.0.2.11")
-		m.containers["keepalived"].AwaitLog("Entering BACKUP STATE")
+		m.awaitBackends("192.0.2.10", "192.0.2.11", "192.0.2.19")
+		// With its first peer a lone node starts its election afresh, and a master could fairly win that one.
+		heard := m.countAdverts(bootstrap)
+		lab.Eventually(t, func() error {
+			if heard() == 0 || !bootstrap.holds(apiVIP) {
+				return fmt.Errorf("the bootstrap node has not told %s that it has the VIP", m.name)
+			}
+			return nil
+		})
+		m.start("keepalived")
 	}
-	if holder := awaitHolder(t, apiVIP, append(masters, bootstrap)...); holder != bootstrap {
-		t.Errorf("%s took the VIP while the bootstrap node served it", holder.name)
-	}
+	leaveVIPWith(t, bootstrap, masters...)
 	bootstrap.Unplug()
 	awaitServers(t, s.client, apiVIP, "c-master-0", "c-master-1")
 }

@@ -176,30 +176,28 @@ func TestThreeNodesServeThroughFailureAndReplacement(t *testing.T) {
 	for _, m := range survivors {
 		load = append(load, func() error {
 			got, err := s.client.Lookup(m.dns(), member, record.A)
-			if err == nil && !slices.Equal(got, []string{dead.Address}) && !slices.Equal(got, []string{"192.0.2.20"}) {
+			if err == nil && !slices.Equal(got, []string{dead.Address}) && !slices.Equal(got, []string{"192.0.2.9"}) {
 				err = fmt.Errorf("%s is %v", member, got)
 			}
 			return err
 		})
 	}
 	stop := repeat(t, load...)
-	successor := s.addMachine(dead.name, "master", dead.read(clusterFile), "192.0.2.20/24")
+	// The lowest address has the highest priority, so the successor could outbid the holder.
+	successor := s.addMachine(dead.name, "master", dead.read(clusterFile), "192.0.2.9/24")
 	successor.join(c, apiInt)
 	successor.start()
 	c.Delete(lab.Master(dead.name))
-	c.Apply(lab.Master(dead.name, "192.0.2.20"))
-	s.client.AwaitAnswer(holder.dns(), member, record.A, "192.0.2.20")
-	successor.await(member, record.A, "192.0.2.20")
+	c.Apply(lab.Master(dead.name, "192.0.2.9"))
+	s.client.AwaitAnswer(holder.dns(), member, record.A, "192.0.2.9")
+	successor.await(member, record.A, "192.0.2.9")
 	for _, m := range append(survivors, successor) {
-		m.awaitBackends(survivors[0].Address, survivors[1].Address, "192.0.2.20")
+		m.awaitBackends("192.0.2.9", survivors[0].Address, survivors[1].Address)
 	}
-	successor.containers["keepalived"].AwaitLog("Entering BACKUP STATE")
+	leaveVIPWith(t, holder, successor)
 	t.Logf("%d requests and queries during the replacement", stop())
 	for _, action := range load {
 		lab.Must(t, action())
-	}
-	if now := awaitHolder(t, apiVIP, append(survivors, successor)...); now != holder {
-		t.Errorf("the replacement moved the VIP to %s", now.Address)
 	}
 }
 
