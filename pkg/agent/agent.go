@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"net/netip"
 	"os"
 	"sync"
@@ -70,6 +69,7 @@ type agent struct {
 	neighbours  neighbours
 	plan        node.Plan
 	planWritten bool
+	planAgain   <-chan time.Time
 }
 
 // changes are the files and addresses that are followed. One that is not is nil.
@@ -192,6 +192,11 @@ func (a *agent) loop(ctx context.Context, c changes) {
 		select {
 		case <-a.clusterChanged:
 			a.readCluster(ctx)
+			// A pin may lapse, and an empty cluster be served, on no more than the news that the API server is there.
+			if table, loaded := a.resolver.Table(); loaded && len(a.pins) == 0 && a.memory.is(a.published) {
+				a.measure(table.Len())
+				continue
+			}
 		case <-c.files:
 			a.report(ctx, fileInput, a.readFiles(ctx))
 		case <-c.pins:
@@ -204,6 +209,9 @@ func (a *agent) loop(ctx context.Context, c changes) {
 			a.reconnect(ctx)
 		case <-a.connectAgain:
 			a.reconnect(ctx)
+			continue
+		case <-a.planAgain:
+			a.writePlan(ctx)
 			continue
 		case <-c.addresses:
 			a.updateForwarding(ctx)
@@ -239,7 +247,7 @@ func (a *agent) publish(ctx context.Context) {
 	logChanges(ctx, before, table)
 	a.measure(table.Len())
 	a.updatePlan(ctx, table)
-	if a.memory.config == a.published.config && maps.Equal(a.memory.entries, a.published.entries) {
+	if a.memory.is(a.published) {
 		return
 	}
 	a.warnOfDifferences(ctx, a.published)

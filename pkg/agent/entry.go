@@ -2,8 +2,10 @@ package agent
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -21,7 +23,7 @@ const (
 )
 
 // entry is one DNSEndpoint as the agent serves it: what was last stated, and what it keeps from before.
-// It never changes once made.
+// Once it is in the memory, only original may change.
 type entry struct {
 	// object has no endpoints, and of its status only the rows that outrank them.
 	object *v1alpha1.DNSEndpoint
@@ -35,6 +37,9 @@ type entry struct {
 	// original and stated are the object as it is now. Both are nil while it is absent, or known only from the snapshot.
 	original *v1alpha1.DNSEndpoint
 	stated   *cluster.Source
+
+	// stored returns the entry as a snapshot holds it, and always the same object.
+	stored func() *v1alpha1.DNSEndpoint
 }
 
 func newEntry(object *v1alpha1.DNSEndpoint, ttl uint32) *entry {
@@ -47,8 +52,25 @@ func newEntry(object *v1alpha1.DNSEndpoint, ttl uint32) *entry {
 			e.object.Status.Records = append(e.object.Status.Records, row)
 		}
 	}
-	e.served = e.stated
+	e.served, e.stored = e.stated, sync.OnceValue(e.toObject)
 	return e
+}
+
+// isFrom reports whether the entry would come out the same from this state of its object. Most changes are to
+// parts of the status that no answer depends on.
+func (e *entry) isFrom(object *v1alpha1.DNSEndpoint) bool {
+	old := e.original
+	return old == object || old != nil && !e.fromFile && old.UID == object.UID && old.Generation == object.Generation &&
+		reflect.DeepEqual(decisiveRows(old), decisiveRows(object)) && reflect.DeepEqual(old.Spec, object.Spec)
+}
+
+func decisiveRows(object *v1alpha1.DNSEndpoint) (rows []v1alpha1.RecordStatus) {
+	for _, row := range object.Status.Records {
+		if row.Pinned || row.Outdated || row.Adopted {
+			rows = append(rows, row)
+		}
+	}
+	return rows
 }
 
 // restoreEntry is the inverse of stored.
@@ -61,8 +83,7 @@ func restoreEntry(object *v1alpha1.DNSEndpoint, ttl uint32) *entry {
 	return e
 }
 
-// stored returns the entry as a snapshot holds it.
-func (e *entry) stored() *v1alpha1.DNSEndpoint {
+func (e *entry) toObject() *v1alpha1.DNSEndpoint {
 	object := *e.object
 	object.Spec.Endpoints = make([]v1alpha1.Endpoint, 0, len(e.served.Claims))
 	for _, claim := range e.served.Claims {
@@ -93,6 +114,7 @@ func (e *entry) absent(released func(record.Name) bool) *entry {
 	for _, claim := range next.served.Claims {
 		next.kept[claim.Name] = true
 	}
+	next.stored = sync.OnceValue(next.toObject)
 	return next
 }
 

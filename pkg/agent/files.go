@@ -83,9 +83,10 @@ func (a *agent) readSnapshot(ctx context.Context) {
 
 // saveSnapshots writes each memory that it is given, or the latest if it falls behind, until the channel closes.
 func (a *agent) saveSnapshots(ctx context.Context, memories <-chan memory) {
+	writer := snapshot.Writer{Dir: a.StateDir}
 	for m := range memories {
 		for started := time.Now(); ; {
-			err := snapshot.Write(a.StateDir, m.snapshot())
+			err := writer.Write(m.snapshot())
 			a.report(ctx, snapshotInput, err)
 			// A large snapshot is slow to write, and must not take more than a tenth of a core from the answers.
 			pause := 10 * time.Since(started)

@@ -171,5 +171,5 @@ func (a *agent) readCluster(ctx context.Context) {
 		delete(a.memory.entries, gone.Name)
 		objects = slices.DeleteFunc(objects, func(object *v1alpha1.DNSEndpoint) bool { return object.UID == gone.UID })
 	}
-	a.memory.observe(objects, !equality.Semantic.DeepEqual(before, a.memory.config))
+	a.memory.observe(objects, before != a.memory.config)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
@@ -16,7 +17,8 @@ import (
 
 // memory is the last good word of the cluster and the files. It has no clock and does no I/O.
 type memory struct {
-	// config is the last one that gave settings. While it is nil, settings is the zero value.
+	// config is the last one that gave settings, and is replaced only by one that differs.
+	// While it is nil, settings is the zero value.
 	config   *v1alpha1.MasterDNSOperatorConfig
 	settings cluster.Settings
 	entries  map[string]*entry
@@ -48,6 +50,11 @@ func (m memory) clone() memory {
 	return m
 }
 
+// is reports whether nothing has changed since the other was cloned from this one.
+func (m memory) is(other memory) bool {
+	return m.config == other.config && maps.Equal(m.entries, other.entries)
+}
+
 func (m memory) isEmpty() bool { return m.config == nil && len(m.entries) == 0 }
 
 func (m memory) ttl() uint32 { return cmp.Or(m.settings.TTL, cluster.DefaultTTL) }
@@ -69,13 +76,16 @@ func (m *memory) setConfig(config *v1alpha1.MasterDNSOperatorConfig, fromFile bo
 	if err != nil {
 		return err
 	}
-	m.settings, m.config = settings, &v1alpha1.MasterDNSOperatorConfig{Spec: config.Spec}
-	m.config.Name, m.config.Status.Discovered = v1alpha1.ConfigName, config.Status.Discovered
+	next := &v1alpha1.MasterDNSOperatorConfig{Spec: config.Spec}
+	next.Name, next.Status.Discovered = v1alpha1.ConfigName, config.Status.Discovered
 	if names := config.Annotations[v1alpha1.ForgetAnnotation]; names != "" {
-		metav1.SetMetaDataAnnotation(&m.config.ObjectMeta, v1alpha1.ForgetAnnotation, names)
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, v1alpha1.ForgetAnnotation, names)
 	}
 	if fromFile {
-		metav1.SetMetaDataAnnotation(&m.config.ObjectMeta, originAnnotation, fileOrigin)
+		metav1.SetMetaDataAnnotation(&next.ObjectMeta, originAnnotation, fileOrigin)
+	}
+	if !equality.Semantic.DeepEqual(m.config, next) {
+		m.settings, m.config = settings, next
 	}
 	return nil
 }
@@ -100,7 +110,9 @@ func (m memory) observe(objects []*v1alpha1.DNSEndpoint, all bool) {
 	released, listed := m.releases(), map[string]bool{}
 	for _, object := range objects {
 		listed[object.Name] = true
-		if before := m.entries[object.Name]; all || before == nil || before.original != object {
+		if before := m.entries[object.Name]; !all && before != nil && before.isFrom(object) {
+			before.original = object
+		} else {
 			m.put(object, false, released)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"reflect"
 	"slices"
+	"time"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
@@ -47,9 +48,16 @@ func (a *agent) updatePlan(ctx context.Context, table *resolver.Table) {
 		}
 	}
 	if plan := node.Decide(a.Role, known, a.plan); !a.planWritten || !reflect.DeepEqual(plan, a.plan) {
-		err := node.WritePlan(a.StateDir, plan)
-		a.plan, a.planWritten = plan, err == nil
-		a.report(ctx, planInput, err)
+		a.plan = plan
+		a.writePlan(ctx)
+	}
+}
+
+func (a *agent) writePlan(ctx context.Context) {
+	err := node.WritePlan(a.StateDir, a.plan)
+	a.planWritten, a.planAgain = err == nil, nil
+	if a.report(ctx, planInput, err); err != nil {
+		a.planAgain = time.After(time.Second)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -17,6 +18,9 @@ import (
 
 // The version is in a comment, so that the file is ordinary YAML to whoever gives it to -f.
 const header = "# master-dns-agent snapshot, version 1"
+
+// JSON may have these characters as they are, and YAML only as escapes.
+var unprintable = regexp.MustCompile(`[\x7f-\x{9f}\x{fffe}\x{ffff}]`)
 
 // Snapshot is what an agent serves, as the objects that would give the same answers.
 type Snapshot struct {
@@ -51,8 +55,16 @@ func Read(dir string) (Snapshot, error) {
 	return Snapshot{Config: state.Config(), Endpoints: state.Endpoints()}, nil
 }
 
+// Writer writes the snapshots of one state directory.
+type Writer struct {
+	Dir string
+	// texts are the last snapshot's DNSEndpoints. A large one is slow to encode, and seldom the one that changed.
+	texts map[*v1alpha1.DNSEndpoint][]byte
+}
+
 // Write replaces the snapshot. After a power failure the file is the old one or the new, and never part of either.
-func Write(dir string, s Snapshot) error {
+// A DNSEndpoint must not change once it has been written.
+func (w *Writer) Write(s Snapshot) error {
 	text := bytes.NewBufferString(header + "\n")
 	if s.Config != nil {
 		config := *s.Config
@@ -61,15 +73,22 @@ func Write(dir string, s Snapshot) error {
 			return err
 		}
 	}
+	texts := make(map[*v1alpha1.DNSEndpoint][]byte, len(s.Endpoints))
 	for _, endpoint := range s.Endpoints {
-		if err := writeObject(text, endpoint); err != nil {
-			return err
+		own := bytes.NewBuffer(w.texts[endpoint])
+		if own.Len() == 0 {
+			if err := writeObject(own, endpoint); err != nil {
+				return err
+			}
 		}
+		texts[endpoint] = own.Bytes()
+		text.Write(own.Bytes())
 	}
-	if old, err := os.ReadFile(Path(dir)); err == nil && bytes.Equal(old, text.Bytes()) {
+	w.texts = texts
+	if old, err := os.ReadFile(Path(w.Dir)); err == nil && bytes.Equal(old, text.Bytes()) {
 		return nil
 	}
-	return maybe.WriteFile(Path(dir), text.Bytes(), 0o644)
+	return maybe.WriteFile(Path(w.Dir), text.Bytes(), 0o644)
 }
 
 func writeObject[T v1alpha1.MasterDNSOperatorConfig | v1alpha1.DNSEndpoint](text *bytes.Buffer, typed *T) error {
@@ -77,7 +96,7 @@ func writeObject[T v1alpha1.MasterDNSOperatorConfig | v1alpha1.DNSEndpoint](text
 	if err != nil {
 		return err
 	}
-	object, err := source.ParseObject(raw)
+	object, err := source.ParseObject(unprintable.ReplaceAllFunc(raw, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) }))
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func TestVersion1IsWrittenAsStored(t *testing.T) {
 	dir := t.TempDir()
 	stored, err := Read(sample)
 	must(t, err)
-	must(t, Write(dir, stored))
+	must(t, (&Writer{Dir: dir}).Write(stored))
 	rewritePins(t, sample, dir)
 	for _, path := range []func(string) string{Path, PinsPath} {
 		if diff := cmp.Diff(string(readFile(t, path(sample))), string(readFile(t, path(dir)))); diff != "" {
@@ -59,7 +59,7 @@ func FuzzSnapshot(f *testing.F) {
 		if err != nil {
 			return
 		}
-		must(t, Write(dir, first))
+		must(t, (&Writer{Dir: dir}).Write(first))
 		second, err := Read(dir)
 		must(t, err)
 		if len(first.Endpoints) != len(second.Endpoints) || (first.Config == nil) != (second.Config == nil) {

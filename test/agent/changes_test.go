@@ -24,6 +24,7 @@ import (
 func moveMaster(t *testing.T, c *lab.Cluster, a *agent, network string) {
 	t.Helper()
 	var took []time.Duration
+	cpu := a.cpu()
 	for i := range 21 {
 		address := fmt.Sprintf("%s.%d", network, 100+i)
 		c.Apply(lab.Master("c-master-0", address))
@@ -36,6 +37,8 @@ func moveMaster(t *testing.T, c *lab.Cluster, a *agent, network string) {
 	}
 	slices.Sort(took)
 	t.Logf("from the Machine's update to the new answer: median %s, worst %s, of %d", took[len(took)/2], took[len(took)-1], len(took))
+	a.awaitSnapshot(network + ".120")
+	t.Logf("until they were all in the snapshot, the agent used %.2f s of CPU", a.cpu()-cpu)
 }
 
 func nodeAddress(i int) string { return fmt.Sprintf("198.18.%d.%d", i/250, 1+i%250) }

@@ -83,7 +83,8 @@ func (a *agent) awaitSnapshot(text string) {
 	})
 }
 
-func (a *agent) awaitMetric(line string) {
+// scrape waits until the metrics have text, and returns what follows it.
+func (a *agent) scrape(text string) (rest string) {
 	a.t.Helper()
 	lab.Eventually(a.t, func() error {
 		response, err := http.Get("http://" + a.metrics + "/metrics")
@@ -91,11 +92,26 @@ func (a *agent) awaitMetric(line string) {
 			return err
 		}
 		defer response.Body.Close()
-		if body, _ := io.ReadAll(response.Body); !strings.Contains(string(body), "\nmaster_dns_agent_"+line+"\n") {
-			return fmt.Errorf("no metric is %q", line)
+		body, _ := io.ReadAll(response.Body)
+		var found bool
+		if _, rest, found = strings.Cut(string(body), text); !found {
+			return fmt.Errorf("the metrics lack %q", text)
 		}
 		return nil
 	})
+	return rest
+}
+
+func (a *agent) awaitMetric(line string) {
+	a.t.Helper()
+	a.scrape("\nmaster_dns_agent_" + line + "\n")
+}
+
+func (a *agent) cpu() (seconds float64) {
+	a.t.Helper()
+	_, err := fmt.Sscan(a.scrape("\nprocess_cpu_seconds_total "), &seconds)
+	lab.Must(a.t, err)
+	return seconds
 }
 
 // ask returns a reply on one line: its code, its flags, and its three sections.

@@ -2,6 +2,8 @@ package agent_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -41,4 +43,20 @@ func TestANodeKeepsItsBearingsWhileTheClusterComesAndGoes(t *testing.T) {
 	c.Apply(lab.Config(append(vips, "managementState: Removed")...))
 	lab.AwaitAnswer(t, a.address, etcd0, record.A)
 	a.has("c-api.example.test", record.A, "192.0.2.5")
+}
+
+func TestAPlanThatCannotBeWrittenIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	file := lab.WriteFile(t, "cluster.yaml", documents(append(lab.ThreeMasters(), lab.Config("api: {targets: [192.0.2.5]}"))...))
+	a := newAgent(t, "-f", file, "--role", "master", "--static-pod-dir", t.TempDir())
+	// This stands in for a disk that is full for a while.
+	obstacle := filepath.Join(a.dir, "plan.json")
+	lab.Must(t, os.Mkdir(obstacle, 0o750))
+	a.start()
+	a.awaitMetric(`input_failing{input="plan"} 1`)
+	lab.Must(t, os.Remove(obstacle))
+	a.awaitMetric(`input_failing{input="plan"} 0`)
+	if plan, err := node.ReadPlan(a.dir); err != nil || len(plan.Backends) != 3 {
+		t.Errorf("want three back ends: %+v, %v", plan, err)
+	}
 }

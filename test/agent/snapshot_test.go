@@ -6,9 +6,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/miekg/dns"
+
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/pkg/snapshot"
+	"github.com/master-dns/master-dns-operator/pkg/source"
 	"github.com/master-dns/master-dns-operator/test/lab"
 )
 
@@ -82,6 +85,29 @@ func TestKeptNamesCannotOverfillTheSnapshot(t *testing.T) {
 	a.has(etcd0, record.A, "192.0.2.10")
 	a.has("worker-0.old.test", record.A, nodeAddress(0))
 	a.has("worker-6000.new.test", record.A, nodeAddress(6000))
+}
+
+func TestOddTextCannotStopTheSnapshot(t *testing.T) {
+	t.Parallel()
+	c, a := startCluster(t, lab.Config(), masters("0 192.0.2.10 01"))
+	const odd = "a\x7f\u0085\u009f\ufffe\n---\n\\ \"b\""
+	object := source.NewEndpoint("odd")
+	object.Spec.Endpoints = []v1alpha1.Endpoint{
+		{DNSName: "option.example.test", RecordType: "A", Targets: []string{"192.0.2.80"}, ProviderSpecific: []v1alpha1.ProviderOption{{Name: "note", Value: odd}}},
+		{DNSName: "text.example.test", RecordType: "TXT", Targets: []string{odd}},
+	}
+	lab.Must(t, c.Client.Create(t.Context(), object))
+	a.await("option.example.test", "192.0.2.80")
+	before := a.ask("tcp", "text.example.test", dns.TypeTXT)
+	c.Apply(masters("0 192.0.2.20 02"))
+	a.awaitSnapshot("192.0.2.20")
+	c.Stop()
+	a.restart()
+	a.has(etcd0, record.A, "192.0.2.20")
+	a.has("option.example.test", record.A, "192.0.2.80")
+	if after := a.ask("tcp", "text.example.test", dns.TypeTXT); after != before {
+		t.Errorf("the snapshot gives %s\nwant %s", after, before)
+	}
 }
 
 // stored is what nodes have on their disks. Every later release must serve it.
