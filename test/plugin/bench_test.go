@@ -51,7 +51,9 @@ func BenchmarkVerbs(b *testing.B) {
 			for i := range c.strangers {
 				put(r.zone, fmt.Sprintf("%c-%d.example.test", 'a'+i%26, i), "A", "198.51.100.1")
 			}
-			raw := r.file(append(append(lab.ThreeMasters(), lab.Config(owner, oneZone, c.spec)), c.objects...)...)
+			// history reads only what an operator has reported on.
+			config := lab.Config(owner, oneZone, c.spec) + "status: {observedGeneration: 1}\n"
+			raw := r.file(append(append(lab.ThreeMasters(), config), c.objects...)...)
 			r.measure(b, "export", "export -f "+raw)
 			file := " -f " + r.file(r.ok("export", "-f", raw))
 			for _, command := range []string{
