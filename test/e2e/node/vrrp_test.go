@@ -57,7 +57,8 @@ func (m *machine) countAdverts(sender *machine) func() int {
 	m.t.Cleanup(func() { _ = socket.Close() })
 	count, packet := 0, make([]byte, 1500)
 	return func() int {
-		for _ = socket.SetReadDeadline(time.Now().Add(10 * time.Millisecond)); ; {
+		lab.Must(m.t, socket.SetReadDeadline(time.Now().Add(10*time.Millisecond)))
+		for {
 			size, from, err := socket.ReadFrom(packet)
 			if err != nil {
 				return count
