@@ -2,6 +2,8 @@ package route53
 
 import (
 	"errors"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 
@@ -36,6 +38,23 @@ func startAccount(t *testing.T) *route53model.Model {
 	model.AcceptKeys(route53model.AccessKeyID, "AKIAOWN")
 	model.AddRole(role, "token")
 	return model
+}
+
+func TestAnEndpointDoesNotChangeTheSigningRegion(t *testing.T) {
+	startModel(t)
+	signatures := make(chan string, 1)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		signatures <- r.Header.Get("Authorization")
+		w.WriteHeader(http.StatusInternalServerError)
+	}))
+	defer server.Close()
+	for region, want := range map[string]string{"us-east-2": "us-east-1", "us-gov-east-1": "us-gov-west-1", "cn-north-1": "cn-northwest-1"} {
+		_, err := Open(t.Context(), v1alpha1.Route53{ZoneID: "Z1", Region: region, Endpoint: server.URL}, envWith(nil))
+		conformance.WantError(t, err, provider.Unavailable)
+		if got := <-signatures; !strings.Contains(got, "/"+want+"/route53/") {
+			t.Errorf("in %s the signature is %s, want one for %s", region, got, want)
+		}
+	}
 }
 
 func TestCredentials(t *testing.T) {

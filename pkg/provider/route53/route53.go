@@ -8,6 +8,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	sdk "github.com/aws/aws-sdk-go-v2/service/route53"
 	"github.com/aws/aws-sdk-go-v2/service/route53/types"
+	"github.com/aws/smithy-go/auth"
+	smithyhttp "github.com/aws/smithy-go/transport/http"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
@@ -35,12 +37,28 @@ func Open(ctx context.Context, spec v1alpha1.Route53, env provider.Env) (provide
 		if spec.Endpoint != "" {
 			options.BaseEndpoint = &spec.Endpoint
 		}
+		if options.BaseEndpoint != nil {
+			options.Region = signingRegion(ctx, options.Region)
+		}
 	})
 	z.budget = budgetAt(aws.ToString(z.client.Options().BaseEndpoint))
 	if err := z.find(ctx, spec, env); err != nil {
 		return nil, err
 	}
 	return z, nil
+}
+
+// signingRegion returns the one region of a partition that Route53 takes signatures for. The SDK knows it, but signs for
+// the client's own region once it is given an endpoint.
+func signingRegion(ctx context.Context, region string) string {
+	usual, _ := sdk.NewDefaultEndpointResolverV2().ResolveEndpoint(ctx, sdk.EndpointParameters{Region: &region}) // The first request reports a bad region.
+	schemes, _ := auth.GetAuthOptions(&usual.Properties)
+	for _, scheme := range schemes {
+		if signing, ok := smithyhttp.GetSigV4SigningRegion(&scheme.SignerProperties); ok {
+			return signing
+		}
+	}
+	return region
 }
 
 // call makes one request.
