@@ -29,6 +29,8 @@ spec:
         podAntiAffinity:
           requiredDuringSchedulingIgnoredDuringExecution:
           - topologyKey: kubernetes.io/hostname
+            # Only pods of one version keep apart. On a single node the old one would otherwise block its own upgrade.
+            matchLabelKeys: [pod-template-hash]
             labelSelector:
               matchLabels: {app.kubernetes.io/name: master-dns-operator}
       tolerations:

@@ -62,6 +62,13 @@ func (s *site) checkPods(name string) {
 	pod := &corev1.Pod{ObjectMeta: deployment.Spec.Template.ObjectMeta, Spec: deployment.Spec.Template.Spec}
 	pod.Name, pod.Namespace = name, v1alpha1.Namespace
 	lab.Must(s.t, s.Client.Create(s.t.Context(), pod, client.DryRunAll))
+	if affinity := pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		for _, term := range affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution {
+			if !slices.Contains(term.MatchLabelKeys, appsv1.DefaultDeploymentUniqueLabelKey) {
+				s.t.Errorf("on a single node, an old pod of %s would keep its successor from being scheduled", name)
+			}
+		}
+	}
 	container := pod.Spec.Containers[0]
 	program := lab.Binary(s.t, filepath.Base(container.Command[0]))
 	lab.Run(s.t, lab.Command(s.t, nil, program, append(container.Args, "--version")...), "").OK(s.t)
