@@ -80,6 +80,8 @@ type writer struct {
 	failed   map[record.Name]error
 	refusals int
 	refusal  error
+	// full is the provider's word that the zone takes no further set. No more is asked of it, so that others get their turn.
+	full error
 	// broken is an error that concerns the provider as a whole. Nothing is sent after it.
 	broken error
 }
@@ -140,8 +142,33 @@ func (w *writer) sendAtomic(ctx context.Context, batch []*Outcome) {
 		w.settle(batch, receipt, err)
 		return
 	}
+	// At a zone that is full, one small addition shows that sooner than halving does.
+	if i := slices.IndexFunc(batch, isLeastAddition); i >= 0 && w.refusals == 1 && provider.KindOf(err) == provider.OverQuota {
+		w.sendAtomic(ctx, batch[:i])
+		w.sendAtomic(ctx, batch[i:i+1])
+		w.sendAtomic(ctx, batch[i+1:])
+		return
+	}
 	w.sendAtomic(ctx, batch[:len(batch)/2])
 	w.sendAtomic(ctx, batch[len(batch)/2:])
+}
+
+// grows reports whether a step leaves the zone with more sets.
+func grows(o *Outcome) bool {
+	more := 0
+	for _, change := range o.Changes {
+		if change.Before == nil {
+			more++
+		} else if change.After == nil {
+			more--
+		}
+	}
+	return more > 0
+}
+
+// isLeastAddition reports whether a step could exceed no quota but the zone's own.
+func isLeastAddition(o *Outcome) bool {
+	return grows(o) && len(o.After) == 1 && len(o.After[0].Values) <= 1
 }
 
 // sendable fails the steps that cannot go ahead, and returns the rest.
@@ -156,6 +183,8 @@ func (w *writer) sendable(batch []*Outcome) []*Outcome {
 		case needed >= 0:
 			name := outcome.Needs[needed]
 			w.settle(alone, "", provider.Errorf(provider.KindOf(w.failed[name]), "it waits for %s, which could not be written", name))
+		case w.full != nil && grows(outcome):
+			w.settle(alone, "", w.full)
 		case w.refusals >= maxRefusals:
 			w.settle(alone, "", fmt.Errorf("not tried yet, because the provider refused many others: %w", w.refusal))
 		default:
@@ -182,6 +211,9 @@ func isAboutRecords(err error) bool {
 }
 
 func (w *writer) settle(batch []*Outcome, receipt provider.Receipt, err error) {
+	if len(batch) == 1 && provider.KindOf(err) == provider.OverQuota && isLeastAddition(batch[0]) {
+		w.full = err
+	}
 	for _, outcome := range batch {
 		outcome.Receipt, outcome.Err, w.failed[outcome.Name] = receipt, err, err
 	}
