@@ -48,6 +48,16 @@ type Deletion struct {
 	Reason StopReason
 }
 
+// IsRoutine reports whether a fleet cluster that lives on has given up a slot. Each rolling upgrade gives up as many
+// as the cluster has, so these neither count towards the stop nor wait at it.
+func (d Deletion) IsRoutine(source func(name string) *cluster.Source) bool {
+	if _, isFleet := cluster.FleetRef(d.Source); !isFleet || !cluster.IsMemberName(d.Name) {
+		return false
+	}
+	tenant := source(d.Source)
+	return tenant != nil && len(tenant.Claims) > 0
+}
+
 // Waiting is the deletions that need a person's consent.
 type Waiting struct {
 	// ID names exactly these deletions. It is empty when there are none, or some have not been read yet.
@@ -65,7 +75,7 @@ func Stop(
 	deletions = slices.SortedFunc(slices.Values(deletions), func(a, b Deletion) int { return cmp.Compare(a.Name, b.Name) })
 	going := recent
 	for i, deletion := range deletions {
-		if deletions[i].Reason = names.stopReason(deletion); deletions[i].Reason == "" {
+		if deletions[i].Reason = names.stopReason(deletion); deletions[i].Reason == "" && !deletion.IsRoutine(source) {
 			going++
 		}
 	}
@@ -74,7 +84,7 @@ func Stop(
 	_, _ = fmt.Fprintln(hash, zoneID)
 	for _, deletion := range deletions {
 		// A master's slot is given up one at a time and by rule. Its address may be another's already.
-		if deletion.Reason == "" && unusual && !cluster.IsOwnSource(deletion.Source) {
+		if deletion.Reason == "" && unusual && !cluster.IsOwnSource(deletion.Source) && !deletion.IsRoutine(source) {
 			deletion.Reason = UnusualShare
 		}
 		if deletion.Reason == "" {

@@ -53,6 +53,22 @@ func TestWhichDeletionsWait(t *testing.T) {
 	}
 }
 
+func TestARolledFleetDoesNotMeetTheStop(t *testing.T) {
+	living := &cluster.Source{Claims: []cluster.Claim{{Name: "api.web.a.example.test"}}}
+	source := func(name string) *cluster.Source {
+		return map[string]*cluster.Source{"fleet.a.web": living, "fleet.a.db": {}}[name]
+	}
+	deletions := []plan.Deletion{{Name: "etcd-0.db.a.example.test", Source: "fleet.a.db", Marker: "m"}}
+	for slot := range 20 {
+		deletions = append(deletions, plan.Deletion{Name: apex.Child(fmt.Sprintf("etcd-%d.web.a", slot)), Source: "fleet.a.web", Marker: "m"})
+	}
+	for recent, want := range map[int]int{0: 0, 10: 1} {
+		if _, waiting := plan.Stop(settings, source, "Z1", deletions, 6, recent); len(waiting.Deletions) != want {
+			t.Errorf("after %d others, these wait: %v", recent, waiting.Deletions)
+		}
+	}
+}
+
 func TestConsentNamesExactlyTheDeletions(t *testing.T) {
 	id := func(zone string, markers ...string) string {
 		var deletions []plan.Deletion

@@ -146,7 +146,7 @@ func (q *queue) applyStop(now time.Time) {
 }
 
 func (q *queue) countDeletion(name record.Name, now time.Time) {
-	if gone := q.unwanted[name]; gone == nil || gone.confirmed != "" {
+	if gone := q.unwanted[name]; gone == nil || gone.confirmed != "" || gone.deletion.IsRoutine(q.p.views.source) {
 		return
 	}
 	minute := metav1.NewTime(now.Truncate(time.Minute))

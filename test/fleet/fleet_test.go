@@ -19,7 +19,9 @@ func TestFiveHundredClustersArePublishedRolledAndDeleted(t *testing.T) {
 	api, webhook := lab.StartCluster(t), lab.StartWebhook(t, "example.test")
 	api.Install("manifests")
 	f := fleet.New(t, api)
-	api.Apply(lab.Config(fleet.Spec, fmt.Sprintf("providers: [{name: hook, webhook: {url: %q, zone: example.test}}]", webhook.URL)))
+	providers := fmt.Sprintf("providers: [{name: hook, webhook: {url: %q, zone: example.test}}]", webhook.URL)
+	// However low the stop is set, a roll does not meet it.
+	api.Apply(lab.Config("fleet: {}", "maxDeletedPercent: 1", providers))
 	clusters := f.Add(500)
 	await := func(step string, clusters []*fleet.Cluster) {
 		t.Helper()
@@ -37,6 +39,11 @@ func TestFiveHundredClustersArePublishedRolledAndDeleted(t *testing.T) {
 	for _, c := range clusters {
 		api.AwaitReady(c.EndpointName())
 	}
+	config, err := api.OperatorConfig()
+	if lab.Must(t, err); len(config.Status.Providers[0].RecentDeletions) > 0 {
+		t.Errorf("the roll counts towards the stop: %v", config.Status.Providers[0].RecentDeletions)
+	}
+	api.Apply(lab.Config(fleet.Spec, providers))
 	f.Delete(clusters[:250])
 	await("half deleted", clusters[250:])
 	f.Delete(clusters[250:])
