@@ -278,4 +278,11 @@ type Fleet struct {
 	// namespaceSelector matches the labels of the Clusters' namespaces.
 	// +optional
 	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+
+	// machineNetworks, when set, are the only networks in which a fleet Machine's address counts.
+	// Machines that list only an ExternalIP, as on vSphere, need it.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=atomic
+	// +optional
+	MachineNetworks []CIDR `json:"machineNetworks,omitempty"`
 }

@@ -187,6 +187,9 @@ type ControlPlane struct {
 	// newest is the latest creation time of any holder so far. A zone that knows a later one shows an etcd restore.
 	// +optional
 	Newest metav1.Time `json:"newest,omitzero"`
+	// provisional is true while the slots were chosen with no provider to ask. The first provider's zone may change them.
+	// +optional
+	Provisional bool `json:"provisional,omitempty"`
 	// paused is true while a fleet cluster is paused. Nothing is written for it.
 	// +optional
 	Paused bool `json:"paused,omitempty"`

@@ -164,7 +164,11 @@ func (s *session) addSettings(r *status, blind bool) error {
 	if s.settings.State != v1alpha1.Managed || blind {
 		return nil
 	}
-	outcome, err := s.state.WantedAll(source.Circumstances{Settings: s.settings, Now: time.Now(), Zone: func(cluster.Names) *member.Zone { return nil }})
+	var unasked *member.Zone
+	if !s.settings.HasView(v1alpha1.Internal) {
+		unasked = &member.Zone{NoProvider: true}
+	}
+	outcome, err := s.state.WantedAll(source.Circumstances{Settings: s.settings, Now: time.Now(), Zone: func(cluster.Names) *member.Zone { return unasked }})
 	if err != nil {
 		r.Attention = append(r.Attention, err.Error())
 		return nil // It is part of the report.

@@ -22,6 +22,8 @@ type Source struct {
 	Created  time.Time
 	Revision record.Revision
 	Paused   bool
+	// Provisional says that its slots have yet to be compared with a zone.
+	Provisional bool
 	// Newest is the latest creation time of any member so far.
 	Newest record.Holder
 	// Claims has one entry for each name, sorted by name.
@@ -102,6 +104,7 @@ func ParseSource(object *v1alpha1.DNSEndpoint, defaultTTL uint32) *Source {
 		Name: object.Name, View: object.Spec.View.OrDefault(), Created: object.CreationTimestamp.Time,
 		Revision: record.Revision{Object: uid, Generation: object.Generation},
 		Paused:   object.Spec.ControlPlane.Paused, Newest: record.Holder{Created: object.Spec.ControlPlane.Newest.UTC()},
+		Provisional: object.Spec.ControlPlane.Provisional,
 	}
 	claims := map[record.Name]*Claim{}
 	for _, endpoint := range object.Spec.Endpoints {

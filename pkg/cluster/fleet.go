@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"fmt"
+	"net/netip"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -11,7 +12,10 @@ import (
 )
 
 // Fleet selects the Cluster API clusters whose names are published.
-type Fleet struct{ Clusters, Namespaces labels.Selector }
+type Fleet struct {
+	Clusters, Namespaces labels.Selector
+	MachineNetworks      []netip.Prefix
+}
 
 // Ref names a cluster in a Machine API.
 type Ref struct{ Namespace, Name string }
@@ -47,7 +51,8 @@ func (s *Settings) resolveFleet(spec *v1alpha1.Fleet) error {
 		return fmt.Errorf("spec.fleet.namespaceSelector: %w", err)
 	}
 	s.Fleet = &Fleet{Clusters: clusters, Namespaces: namespaces}
-	return nil
+	s.Fleet.MachineNetworks, err = parseNetworks("spec.fleet.machineNetworks", spec.MachineNetworks)
+	return err
 }
 
 func selector(spec *metav1.LabelSelector) (labels.Selector, error) {
@@ -69,5 +74,9 @@ func (s Settings) ForFleetCluster(ref Ref) (Settings, error) {
 	case names.checkLength() != nil:
 		return Settings{}, fmt.Errorf("cluster %s gets no names: %s is too long; use a shorter name", ref, names.SRV())
 	}
-	return Settings{Names: names, State: s.State, OwnerID: s.OwnerID, TTL: s.TTL, PublishAPI: true}, nil
+	tenant := Settings{Names: names, State: s.State, OwnerID: s.OwnerID, TTL: s.TTL, PublishAPI: true}
+	if s.Fleet != nil {
+		tenant.MachineNetworks = s.Fleet.MachineNetworks
+	}
+	return tenant, nil
 }

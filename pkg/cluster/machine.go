@@ -82,7 +82,8 @@ type Node struct {
 // Cluster is a Cluster API Cluster.
 type Cluster struct {
 	Ref
-	Labels labels.Set
+	Created time.Time
+	Labels  labels.Set
 	// Endpoint is the controlPlaneEndpoint, when that is an address.
 	Endpoint netip.Addr
 	// ControlPlane is the name of the object that has the replicas.

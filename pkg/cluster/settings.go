@@ -101,22 +101,23 @@ func (s *Settings) resolveNames(spec v1alpha1.ConfigSpec, found v1alpha1.Discove
 	return nil
 }
 
-func (s *Settings) resolveNetworks(spec v1alpha1.ConfigSpec, found v1alpha1.Discovered) error {
-	texts := found.MachineNetworks
-	if len(spec.MachineNetworks) > 0 {
-		texts = nil
-		for _, network := range spec.MachineNetworks {
-			texts = append(texts, string(network))
-		}
+func (s *Settings) resolveNetworks(spec v1alpha1.ConfigSpec, found v1alpha1.Discovered) (err error) {
+	const field = "spec.machineNetworks"
+	if s.MachineNetworks, err = parseNetworks(field, spec.MachineNetworks); len(spec.MachineNetworks) == 0 {
+		s.MachineNetworks, err = parseNetworks(field, found.MachineNetworks)
 	}
+	return err
+}
+
+func parseNetworks[T ~string](field string, texts []T) (networks []netip.Prefix, _ error) {
 	for _, text := range texts {
-		network, err := netip.ParsePrefix(text)
+		network, err := netip.ParsePrefix(string(text))
 		if err != nil {
-			return fmt.Errorf("spec.machineNetworks: %q must be a network such as 192.0.2.0/24", text)
+			return nil, fmt.Errorf("%s: %q must be a network such as 192.0.2.0/24", field, text)
 		}
-		s.MachineNetworks = append(s.MachineNetworks, network.Masked())
+		networks = append(networks, network.Masked())
 	}
-	return nil
+	return networks, nil
 }
 
 func (s *Settings) resolveTargets(spec v1alpha1.ConfigSpec, found v1alpha1.Discovered) error {

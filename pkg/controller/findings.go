@@ -15,6 +15,9 @@ type finding struct {
 	// notes are the members' rules', and fault is why the object cannot be written at all.
 	notes []string
 	fault string
+	// stuck is why a member's name is missing or may be wrong, and since when.
+	stuck      string
+	stuckSince time.Time
 	// awaitsZone says that the members are not in the spec yet.
 	awaitsZone bool
 	// history has the changes that status does not have yet.
@@ -49,19 +52,19 @@ func (f *findings) update(name string, change func(*finding)) {
 		f.byName = map[string]finding{}
 	}
 	f.byName[name] = found
-	if !found.observed && found.fault == "" && found.lastSpec == nil && found.deletedCluster == nil &&
+	if !found.observed && found.fault == "" && found.stuck == "" && found.lastSpec == nil && found.deletedCluster == nil &&
 		len(found.notes)+len(found.history) == 0 && found.unready.reason == "" && !found.awaitsZone {
 		delete(f.byName, name)
 	}
 }
 
-// troubled returns the names and findings of the objects that have a fault or are not Ready.
+// troubled returns the names and findings of the objects that have a fault, are stuck, or are not Ready.
 func (f *findings) troubled() ([]string, map[string]finding) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	troubled := map[string]finding{}
 	for name, found := range f.byName {
-		if found.fault != "" || found.unready.reason != "" {
+		if found.fault != "" || found.stuck != "" || found.unready.reason != "" {
 			troubled[name] = found
 		}
 	}

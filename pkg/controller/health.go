@@ -21,6 +21,7 @@ const (
 	pendingGrace = 5 * time.Minute
 
 	reasonAsExpected = "AsExpected"
+	reasonNoMembers  = "NoMembers"
 )
 
 // health is the operator's state as a whole. Each verdict is empty while all is well, and else the first cause found.
@@ -35,7 +36,7 @@ type health struct {
 func (t *term) assess(settings cluster.Settings, settingsErr error, providers []publish.ProviderReport) *health {
 	h := &health{now: time.Now()}
 	for _, err := range t.state.Errors() {
-		h.degrade("CannotRead", fmt.Sprintf("%v; nothing is deleted meanwhile. Check the operator's RBAC and the API server", err))
+		h.degrade("CannotRead", fmt.Sprintf("%v; what depends on it is neither followed nor deleted meanwhile. Check the operator's RBAC and the API server", err))
 	}
 	switch {
 	case settingsErr != nil:
@@ -96,11 +97,15 @@ func (t *term) assessEndpoints(h *health, settings cluster.Settings) {
 	})
 	for _, name := range names {
 		found := troubled[name]
+		if found.stuck != "" {
+			h.assessStuck(name, found)
+		}
 		message := fmt.Sprintf("DNSEndpoint %s: %s", name, cmp.Or(found.fault, found.unready.message))
 		switch reason := found.unready.reason; {
 		case found.fault != "" && name == v1alpha1.Masters:
-			h.unavailable = cmp.Or(h.unavailable, verdict{"NoMembers", message})
-			h.degrade("NoMembers", message)
+			h.unavailable = cmp.Or(h.unavailable, verdict{reasonNoMembers, message})
+			h.degrade(reasonNoMembers, message)
+		case reason == "" && found.fault == "", reason == reasonNoRecords && !cluster.IsOwnSource(name):
 		case reason == reasonWaiting, reason == reasonPaused, reason == reasonNoProvider && len(settings.Providers) == 0:
 		case reason == reasonPending && !h.lasted(found.unreadySince, pendingGrace):
 			h.progressing = cmp.Or(h.progressing, verdict{reasonPending, "DNSEndpoint " + name + " is being published"})
@@ -110,6 +115,16 @@ func (t *term) assessEndpoints(h *health, settings cluster.Settings) {
 		default:
 			h.degrade(reason, message)
 		}
+	}
+}
+
+// assessStuck gives a new Machine time to get its real address.
+func (h *health) assessStuck(name string, found finding) {
+	message := fmt.Sprintf("DNSEndpoint %s: %s", name, found.stuck)
+	if name == v1alpha1.Masters && h.lasted(found.stuckSince, pendingGrace) {
+		h.degrade(reasonNoMembers, message)
+	} else {
+		h.notes = append(h.notes, message)
 	}
 }
 

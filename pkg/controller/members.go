@@ -52,9 +52,16 @@ func (t *term) reconcileOwn(ctx context.Context, name string) error {
 		return nil
 	case name == v1alpha1.Nodes && (!c.Settings.NodeRecords || t.state.Current(source.AllNodes)):
 		return t.write(ctx, t.ownMembers, name, objects, t.state.WantedNodes(c), nil)
-	case name == v1alpha1.Masters && t.state.Current(source.Machines, source.Clusters, source.ControlPlaneNodes):
+	case name == v1alpha1.Nodes:
+		return nil
+	}
+	current, cause := t.state.OwnControlPlaneIsCurrent()
+	if current {
 		wanted, fault := t.state.WantedMasters(c)
 		return t.write(ctx, t.ownMembers, name, objects, wanted, fault)
+	}
+	if cause != nil && c.Settings.AutomaticUpdates {
+		t.found(source.Wanted{Name: name, Notes: []string{"the names do not follow the Machines now: " + cause.Error()}}, nil)
 	}
 	return nil
 }
@@ -78,6 +85,9 @@ func (t *term) reconcileFleet(ctx context.Context, name string) error {
 		last.Deleting, owner = true, &last
 	}
 	wanted, fault := t.state.WantedFleet(c, owner)
+	if fault != nil && owner.Deleting {
+		fault = nil // It never had names, and nothing would come to take the note back.
+	}
 	switch object := objects[name]; {
 	case len(wanted) == 0 && object != nil && object.Spec.ControlPlane.Deleted:
 		wanted = []source.Wanted{{Name: name, Spec: object.Spec}}
@@ -153,8 +163,11 @@ func (t *term) found(wanted source.Wanted, fault error) {
 		text = fault.Error()
 	}
 	t.findings.update(wanted.Name, func(f *finding) {
-		changed = f.fault != text || !slices.Equal(f.notes, wanted.Notes)
-		f.fault, f.notes, f.awaitsZone = text, wanted.Notes, wanted.NeedsZone != nil
+		changed = f.fault != text || f.stuck != wanted.Stuck || !slices.Equal(f.notes, wanted.Notes)
+		if f.stuck == "" {
+			f.stuckSince = time.Now()
+		}
+		f.fault, f.stuck, f.notes, f.awaitsZone = text, wanted.Stuck, wanted.Notes, wanted.NeedsZone != nil
 	})
 	if changed {
 		t.addStatus(wanted.Name)
@@ -199,7 +212,7 @@ func (t *term) patchSpec(ctx context.Context, object *v1alpha1.DNSEndpoint, spec
 
 func (t *term) delete(ctx context.Context, object *v1alpha1.DNSEndpoint) error {
 	err := t.client.Delete(ctx, source.NewEndpoint(object.Name), client.Preconditions{UID: &object.UID, ResourceVersion: &object.ResourceVersion})
-	t.findings.update(object.Name, func(f *finding) { f.notes, f.deletedCluster = nil, nil })
+	t.findings.update(object.Name, func(f *finding) { f.notes, f.stuck, f.deletedCluster = nil, "", nil })
 	return wrap(client.IgnoreNotFound(err), "deleting DNSEndpoint "+object.Name)
 }
 

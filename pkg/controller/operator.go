@@ -3,10 +3,12 @@
 package controller
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"os"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -48,6 +50,7 @@ func Run(ctx context.Context, kube *rest.Config, options *daemon.Options) error 
 	if kube.Proxy == nil && httpproxy.FromEnvironment().HTTPSProxy != "" {
 		kube.Proxy = http.ProxyURL(nil)
 	}
+	noticeDeadServers()
 	o := &operator{kube: kube, logLevel: &options.LogLevel, metrics: newMetrics()}
 	var err error
 	if o.client, err = newClient(kube); err != nil {
@@ -61,6 +64,14 @@ func Run(ctx context.Context, kube *rest.Config, options *daemon.Options) error 
 	}
 	log.Info("Started", "version", version.String())
 	return elect(ctx, kube, identity(options.HealthAddress), o.lead)
+}
+
+// noticeDeadServers has a silent connection given up after 5 s, and not 45: our API server may have died with the master
+// whose name we are to change. These variables are client-go's only way to set that.
+func noticeDeadServers() {
+	for name, seconds := range map[string]string{"HTTP2_READ_IDLE_TIMEOUT_SECONDS": "2", "HTTP2_PING_TIMEOUT_SECONDS": "3"} {
+		_ = os.Setenv(name, cmp.Or(os.Getenv(name), seconds)) // It fails only on a malformed name.
+	}
 }
 
 // newClient returns a client for the few kinds that we write, which needs no discovery.

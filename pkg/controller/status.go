@@ -90,7 +90,7 @@ func (t *term) endpointStatus(object *v1alpha1.DNSEndpoint, report publish.Repor
 	}
 	status := v1alpha1.DNSEndpointStatus{ObservedGeneration: object.Generation, RecordCount: int32(len(object.Spec.Endpoints))}
 	records := recordStatuses(report)
-	ready := judge(*settings, report, records, found)
+	ready := judge(*settings, report, records, found, len(object.Spec.Members) > 0)
 	// After a restart, an object that was Ready does not turn Pending just because its names have not been read again yet.
 	if !found.observed && ready.reason == reasonPending && len(report.Problems) == 0 && object.Status.ObservedGeneration == object.Generation &&
 		slices.ContainsFunc(report.Names, func(r publish.NameReport) bool { return r.Unread }) {
@@ -109,7 +109,7 @@ func (t *term) endpointStatus(object *v1alpha1.DNSEndpoint, report publish.Repor
 }
 
 // judge decides the Ready condition.
-func judge(settings cluster.Settings, report publish.Report, records []v1alpha1.RecordStatus, found finding) verdict {
+func judge(settings cluster.Settings, report publish.Report, records []v1alpha1.RecordStatus, found finding, hasMembers bool) verdict {
 	switch {
 	case settings.State == v1alpha1.Unmanaged:
 		return verdict{string(settings.State), "nothing is written while the config's managementState is Unmanaged"}
@@ -128,7 +128,7 @@ func judge(settings cluster.Settings, report publish.Report, records []v1alpha1.
 		return verdict{string(settings.State), "the records have been removed, as the config's managementState asks"}
 	case found.awaitsZone:
 		return verdict{reasonPending, strings.Join(found.notes, "; ")}
-	case len(records) == 0 && report.Source.Name == v1alpha1.Masters:
+	case len(records) == 0 && (hasMembers || report.Source.Name == v1alpha1.Masters):
 		return verdict{reasonNoRecords, strings.Join(append([]string{"there is nothing to publish yet"}, found.notes...), "; ")}
 	case len(records) == 0:
 		return verdict{reasonPublished, strings.Join(append([]string{"there is nothing to publish"}, found.notes...), "; ")}

@@ -33,7 +33,7 @@ func usableAddresses(s cluster.Settings, vips []netip.Addr, entries []cluster.Ad
 		case !address.IsGlobalUnicast() && !address.IsLoopback():
 			reason = "it is not a host's address"
 		case !inside && (address.IsLoopback() || len(s.MachineNetworks) > 0):
-			reason = "spec.machineNetworks does not cover it"
+			reason = fmt.Sprintf("it is outside the machine networks %v; set machineNetworks", s.MachineNetworks)
 		}
 		if reason != "" {
 			skipped = append(skipped, fmt.Sprintf("%.50q (%s)", entry.Text, reason))
@@ -51,7 +51,12 @@ func (p *pass) findUsable(c *candidate) {
 		vips = append(vips, c.Node.VIP)
 	}
 	usable, skipped := usableAddresses(p.Settings, vips, c.Addresses)
-	if len(skipped) > 0 {
+	if len(usable)+len(skipped) == 0 {
+		for _, address := range c.reported(func(entry cluster.Address) bool { return !entry.Internal }) {
+			skipped = append(skipped, fmt.Sprintf("%q (it is no InternalIP; to use it, set machineNetworks to cover it)", address))
+		}
+	}
+	if c.skipped = skipped; len(skipped) > 0 {
 		p.notef("%s: skipped %s", c.label(), strings.Join(skipped, ", "))
 	}
 	usable = p.heedNode(c, vips, usable)
@@ -217,6 +222,9 @@ func (p *pass) noteShortfall(c *candidate, owners map[netip.Addr]*candidate) {
 		if owner := owners[address]; owner != nil && owner != c && c.live && !hasFamily(within(c.addresses, c.usable), address) {
 			p.notef("%s and %s both report %s; it stands for %s only. Correct the other's addresses", owner.label(), c.label(), address, owner.Name)
 		}
+	}
+	if c.live && len(c.addresses) == 0 && len(c.skipped) > 0 {
+		p.Stuck = cmp.Or(p.Stuck, fmt.Sprintf("%s has no usable address: skipped %s", c.label(), strings.Join(c.skipped, ", ")))
 	}
 	if c.live && len(c.usable) == 0 && len(c.addresses) > 0 {
 		p.notef("%s has no usable address now; its record stays at %v", c.label(), c.addresses)

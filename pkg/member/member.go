@@ -31,7 +31,11 @@ type Input struct {
 }
 
 // Zone is what was found under a cluster's member names.
-type Zone struct{ Sightings []Sighting }
+type Zone struct {
+	Sightings []Sighting
+	// NoProvider says that there is no zone yet, and that one may be added.
+	NoProvider bool
+}
 
 // Sighting is one member name as a zone has it.
 type Sighting struct {
@@ -46,7 +50,9 @@ type Result struct {
 	Internal, External v1alpha1.DNSEndpointSpec
 	// Notes and ExternalNotes are for status.
 	Notes, ExternalNotes []string
-	// NeedsZone means that the members were left out until Input.Zone is given: their names do not say their slots.
+	// Stuck is why a member's name is missing or may be wrong, where waiting is unlikely to mend that.
+	Stuck string
+	// NeedsZone means that the members were left out, or as they were, until Input.Zone is given: their names do not say their slots.
 	NeedsZone bool
 	// RecheckAt is when time alone will change the result. It is zero if it never will.
 	RecheckAt time.Time
@@ -61,6 +67,8 @@ type candidate struct {
 	// usable are what it may be published at, kept what stays published unlisted, and stale what its Node has left.
 	usable, kept, stale []netip.Addr
 	addresses, floating []netip.Addr
+	// skipped are the listed addresses that it may not be published at, each with its reason.
+	skipped []string
 	// slot is the one that it wants, or noSlot; seated says that it has it.
 	slot   int
 	stated bool
@@ -82,6 +90,7 @@ type pass struct {
 func Decide(in Input) Result {
 	p := &pass{Input: in, slots: map[int]*v1alpha1.Member{}}
 	p.recall()
+	p.reconsider()
 	for _, machine := range in.Machines {
 		p.candidates = append(p.candidates, &candidate{Machine: machine, live: p.isLive(machine)})
 	}
@@ -89,13 +98,18 @@ func Decide(in Input) Result {
 		return cmp.Or(trueFirst(a.live, b.live), a.Created.Compare(b.Created), cmp.Compare(a.Name, b.Name))
 	})
 	if len(p.candidates) == 0 {
-		p.notef("no control-plane Machines or Nodes were found; any member records stay as they are")
+		const none = "no control-plane Machines or Nodes were found; any member records stay as they are"
+		// A hosted control plane never has any.
+		if p.Notes = append(p.Notes, none); len(p.before) > 0 {
+			p.Stuck = none
+		}
 	}
 	if len(p.candidates) > maxMachines {
 		p.notef("there are %d control-plane Machines, and only the oldest %d count; delete the rest", len(p.candidates), maxMachines)
 		p.candidates = p.candidates[:maxMachines]
 	}
 	p.recognise()
+	p.recogniseInZone()
 	p.chooseAddresses()
 	p.findFloating()
 	p.assignSlots()

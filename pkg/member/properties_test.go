@@ -36,7 +36,7 @@ func forEachDecision(t *testing.T, property func(*rapid.T, Input, Result)) {
 	}
 	choices := []cluster.Settings{own, tenant, settings(t, "machineNetworks: [192.0.2.0/24]")}
 	seeded.Check(t, func(r *rapid.T) {
-		in := Input{Settings: choices[rapid.IntRange(0, len(choices)-1).Draw(r, "settings")], Zone: &Zone{sightings("2=.10 1=.13")}, Now: start}
+		in := Input{Settings: choices[rapid.IntRange(0, len(choices)-1).Draw(r, "settings")], Zone: &Zone{Sightings: sightings("2=.10 1=.13")}, Now: start}
 		in.Replicas, in.Endpoints = rapid.SampledFrom([]int{0, 3}).Draw(r, "replicas"), []netip.Addr{netip.MustParseAddr("192.0.2.5")}
 		bare, created := rapid.IntRange(0, 3).Draw(r, "source") == 3, map[types.UID]time.Time{}
 		for range 20 {

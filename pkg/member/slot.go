@@ -33,13 +33,6 @@ func (p *pass) recall() {
 	}
 }
 
-func (p *pass) sightings() []Sighting {
-	if p.Zone == nil {
-		return nil
-	}
-	return p.Zone.Sightings
-}
-
 func (p *pass) assignSlots() {
 	for _, c := range p.candidates {
 		c.slot, c.stated = p.statedSlot(c)
@@ -52,6 +45,7 @@ func (p *pass) assignSlots() {
 	if p.NeedsZone {
 		return
 	}
+	p.markProvisional()
 	p.seatHolders()
 	// Each round seats live Machines that have an address, oldest first, in slots that no earlier round filled.
 	for _, choose := range []func(*candidate) int{

@@ -32,6 +32,45 @@ func TestWhereASlotComesFrom(t *testing.T) {
 	})
 }
 
+func TestSlotsChosenWithNoProviderYieldToTheFirstZone(t *testing.T) {
+	in := Input{Settings: settings(t, ""), Now: start}
+	for i, text := range []string{"a .10", "b .11", "c .12"} {
+		m := parseMachine(text, start)
+		m.Created = start.Add(time.Duration(i) * time.Second)
+		in.Machines = append(in.Machines, m)
+	}
+	for i, step := range []struct {
+		zone        *Zone
+		want        string
+		provisional bool
+	}{
+		{&Zone{NoProvider: true}, "0=.10 1=.11 2=.12", true},
+		{nil, "0=.10 1=.11 2=.12", true},
+		{&Zone{Sightings: sightings("2=.10 0=.11")}, "0=.11 1=.12 2=.10", false},
+		{&Zone{NoProvider: true}, "0=.11 1=.12 2=.10", false},
+		{&Zone{Sightings: sightings("0=.10")}, "0=.11 1=.12 2=.10", false},
+	} {
+		in.Zone = step.zone
+		result := Decide(in)
+		in.Previous = result.Internal
+		if got := memberNames(in.Settings, in.Previous); got != step.want || in.Previous.ControlPlane.Provisional != step.provisional || result.NeedsZone != (step.zone == nil) {
+			t.Fatalf("step %d gave %q and %+v", i, got, result)
+		}
+	}
+}
+
+func TestMachinesWhoseAddressesComeBackOneByOne(t *testing.T) {
+	const zone, slots = "0=.9=c 1=.2=a 2=.3=b", "0=.9 1=.2 2=.3"
+	tell(t, map[string]story{
+		"after a move": {zone: zone, steps: []step{
+			{machines: "a Provisioned, b Provisioned, c Provisioned", want: "", api: "none"},
+			{machines: "a .2 Provisioned, b Provisioned, c Provisioned", want: slots, api: ".2,.3,.9"},
+			{machines: "a .2 Provisioned, b .4 Provisioned, c Provisioned", want: "0=.9 1=.2 2=.4"},
+		}},
+		"in another cluster with the same names": {zone: zone, steps: []step{{machines: "a .20, b, c", want: "1=.20", api: ".20"}}},
+	})
+}
+
 func TestSuccession(t *testing.T) {
 	tell(t, map[string]story{
 		"destroyed and made again": {steps: []step{

@@ -27,7 +27,7 @@ type story struct {
 	// bare makes the members Nodes. endpoint is the control plane's.
 	bare     bool
 	endpoint string
-	// zone and previous are member names that are there at the start, as "0=.10 1=.11".
+	// zone and previous are member names that are there at the start, as "0=.10 1=.11". In 0=.10=a, a marker names the Machine a.
 	zone, previous string
 	steps          []step
 }
@@ -102,7 +102,8 @@ func asBareNode(m cluster.Machine) cluster.Machine {
 
 func sightings(text string) (found []Sighting) {
 	for entry := range strings.FieldsSeq(text) {
-		found = append(found, Sighting{Slot: int(entry[0] - '0'), Addresses: []netip.Addr{netip.MustParseAddr(long(entry[2:]))}})
+		address, machine, _ := strings.Cut(entry[2:], "=")
+		found = append(found, Sighting{Slot: int(entry[0] - '0'), Addresses: []netip.Addr{netip.MustParseAddr(long(address))}, Machine: machine})
 	}
 	return found
 }
@@ -131,7 +132,7 @@ func memberNames(s cluster.Settings, spec v1alpha1.DNSEndpointSpec) string {
 }
 
 func (s story) tell(t *testing.T) {
-	in := Input{Settings: settings(t, s.spec), Zone: &Zone{sightings(s.zone)}, Now: start}
+	in := Input{Settings: settings(t, s.spec), Zone: &Zone{Sightings: sightings(s.zone)}, Now: start}
 	in.Replicas, in.Endpoints = s.replicas, record.ParseAddresses([]string{long(s.endpoint)})
 	for _, found := range sightings(s.previous) {
 		in.Previous.Endpoints = append(in.Previous.Endpoints, cluster.Endpoints(record.AddressSets(in.Settings.Member(found.Slot), 60, found.Addresses))...)

@@ -63,7 +63,7 @@ func (l *ledger) replace(name string, next *cluster.Source) (changed []record.Na
 		if len(hosts) > 0 || claim.Role != cluster.Plain {
 			l.linked[name] = append(append(l.linked[name], claim.Name), hosts...)
 		}
-		if previous == nil || previous.Paused != next.Paused {
+		if previous == nil || previous.Paused != next.Paused || previous.Provisional != next.Provisional {
 			changed = append(changed, claim.Name)
 		} else if old, _ := previous.Claim(claim.Name); !reflect.DeepEqual(old, &next.Claims[i]) {
 			changed = append(changed, claim.Name)

@@ -55,7 +55,7 @@ func (p *Publisher) Sightings(names cluster.Names) (*member.Zone, error) {
 	defer p.mu.Unlock()
 	queues, asked, zone := p.queuesOf(v1alpha1.Internal), p.lookups[names], &member.Zone{}
 	if len(queues) == 0 {
-		return zone, nil
+		return &member.Zone{NoProvider: true}, nil
 	}
 	if asked == nil {
 		return nil, nil

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/cluster"
 	"github.com/master-dns/master-dns-operator/pkg/plan"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/record"
@@ -40,7 +41,7 @@ func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	request, versions, knownOurs := q.request(), map[record.Name]int{}, map[record.Name]bool{}
 	for _, name := range q.takeNames(u, limit) {
 		e, item := q.entries[name], q.ledger.item(name)
-		if e == nil || item.Source != nil && item.Source.Paused {
+		if e == nil || item.Source != nil && q.holdsBack(item.Source) {
 			continue
 		}
 		if gone := q.unwanted[name]; gone != nil {
@@ -81,6 +82,12 @@ func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 		q.succeed()
 	}
 	return len(request.Items)
+}
+
+// holdsBack reports whether nothing may be written for a source. Provisional slots are about to be settled, unless a person keeps them.
+func (q *queue) holdsBack(source *cluster.Source) bool {
+	s := q.p.settings
+	return source.Paused || source.Provisional && s.State == v1alpha1.Managed && (s.AutomaticUpdates || !cluster.IsOwnSource(source.Name))
 }
 
 // takeNames returns the next names of an urgency, each with those that must be planned beside it.

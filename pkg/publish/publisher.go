@@ -77,7 +77,7 @@ func (p *Publisher) Configure(settings cluster.Settings, targets []Target, conse
 	defer p.mu.Unlock()
 	was := p.settings
 	rulesChanged := !p.active || was.OwnerID != settings.OwnerID || was.State != settings.State ||
-		!slices.Equal(was.MachineNetworks, settings.MachineNetworks)
+		was.AutomaticUpdates != settings.AutomaticUpdates || !slices.Equal(was.MachineNetworks, settings.MachineNetworks)
 	p.active, p.settings, p.consent = settings.State != v1alpha1.Unmanaged, settings, consent
 	old := p.queues
 	p.queues = nil

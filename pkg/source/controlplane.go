@@ -11,6 +11,8 @@ import (
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
 
+var openShift = cluster.Group{API: cluster.OpenShiftAPI, Ref: cluster.Ref{Namespace: machineAPINamespace}}
+
 // OwnControlPlane returns this cluster's control plane. previous is the source that its members last came from.
 // It is an error when several Cluster API clusters could be this one.
 func (s *State) OwnControlPlane(settings cluster.Settings, previous string) (cluster.ControlPlane, error) {
@@ -34,6 +36,20 @@ func (s *State) OwnControlPlane(settings cluster.Settings, previous string) (clu
 		}
 	}
 	return plane, nil
+}
+
+// OwnControlPlaneIsCurrent is Current for what OwnControlPlane reads, with the cause if a list fails. OpenShift's Machines
+// outrank all others, so another API's fault does not matter beside them: its webhook may have died with the master.
+func (s *State) OwnControlPlaneIsCurrent() (current bool, cause error) {
+	current, onOpenShift := true, len(s.lookupMachines(openShift.String())) > 0
+	for _, f := range s.feeds {
+		r := f.resource()
+		matters := r.Topic == ControlPlaneNodes || (r.Topic == Machines || r.Topic == Clusters) && (!onOpenShift || r.Group == string(openShift.API))
+		if health := f.health(); matters && !health.current {
+			current, cause = false, cmp.Or(cause, health.err)
+		}
+	}
+	return current, cause
 }
 
 func joinNodes(machines []cluster.Machine, nodes []cluster.Node) {
@@ -93,7 +109,6 @@ func (s *State) lookupMachines(key string) []cluster.Machine {
 
 func (s *State) ownGroup(settings cluster.Settings, previous string, nodes []cluster.Node) (cluster.Group, error) {
 	last := parseGroup(previous)
-	openShift := cluster.Group{API: cluster.OpenShiftAPI, Ref: cluster.Ref{Namespace: machineAPINamespace}}
 	if len(s.lookupMachines(openShift.String())) > 0 {
 		return openShift, nil
 	}

@@ -156,7 +156,7 @@ func parseCluster(object Object) (*cluster.Cluster, error) {
 	_, paused := object.Annotations["cluster.x-k8s.io/paused"]
 	_, moving := object.Annotations["clusterctl.cluster.x-k8s.io/delete-for-move"]
 	return &cluster.Cluster{
-		Ref: object.ref(), Labels: object.Labels, Endpoint: endpoint, ControlPlane: fields.Spec.ControlPlaneRef.Name,
+		Ref: object.ref(), Created: object.CreationTimestamp.UTC(), Labels: object.Labels, Endpoint: endpoint, ControlPlane: fields.Spec.ControlPlaneRef.Name,
 		Paused: fields.Spec.Paused || paused || moving, Deleting: object.DeletionTimestamp != nil,
 	}, err
 }

@@ -32,6 +32,8 @@ type Wanted struct {
 	Name  string
 	Spec  v1alpha1.DNSEndpointSpec
 	Notes []string
+	// Stuck is why a member's name is missing or may be wrong.
+	Stuck string
 	// NeedsZone, when set, names the cluster whose member names must be looked up before it can have members.
 	NeedsZone *cluster.Names
 	// RecheckAt is when time alone will change the spec, or zero.
@@ -54,7 +56,7 @@ func decide(c Circumstances, name string, in member.Input) (Wanted, member.Resul
 		in.Zone = c.Zone(in.Settings.Names)
 	}
 	result := member.Decide(in)
-	wanted := Wanted{Name: name, Spec: result.Internal, Notes: result.Notes, RecheckAt: result.RecheckAt}
+	wanted := Wanted{Name: name, Spec: result.Internal, Notes: result.Notes, Stuck: result.Stuck, RecheckAt: result.RecheckAt}
 	if result.NeedsZone {
 		wanted.NeedsZone = &in.Settings.Names
 	}
@@ -125,9 +127,24 @@ func (s *State) WantedFleet(c Circumstances, owner *cluster.Cluster) ([]Wanted, 
 		wanted.Spec = emptied()
 	default:
 		plane := s.ControlPlane(cluster.Group{API: cluster.ClusterAPI, Ref: owner.Ref})
+		if isRemade(owner, plane.Machines, wanted.Spec) {
+			wanted.Spec = v1alpha1.DNSEndpointSpec{}
+		}
 		wanted, _ = decide(c, name, member.Input{Settings: settings, ControlPlane: plane, Previous: wanted.Spec})
 	}
 	return []Wanted{wanted}, nil
+}
+
+// isRemade reports whether a spec is that of an earlier cluster of the same name, whose deletion nobody saw.
+// A move or a restore makes the Cluster anew too, but keeps its Machines' names.
+func isRemade(owner *cluster.Cluster, machines []cluster.Machine, spec v1alpha1.DNSEndpointSpec) bool {
+	isListed := func(m cluster.Machine) bool {
+		return slices.ContainsFunc(spec.Members, func(member v1alpha1.Member) bool {
+			return member.Machine == m.Name && member.State != v1alpha1.MemberWaiting
+		})
+	}
+	return !spec.ControlPlane.Newest.IsZero() && owner.Created.After(spec.ControlPlane.Newest.Time) && !slices.ContainsFunc(machines, isListed) &&
+		slices.ContainsFunc(machines, func(m cluster.Machine) bool { return len(m.Addresses) > 0 })
 }
 
 // Outcome is every DNSEndpoint as the operator would leave it.

@@ -49,6 +49,8 @@ func TestTenantsStayInTheirOwnSubdomains(t *testing.T) {
 	w.awaitCondition("Degraded", metav1.ConditionFalse, "AsExpected")
 	w.expect("api.apps.c", "A")
 	w.expect("api.x.web.a", "A")
+	w.Delete(lab.ClusterAPICluster("a", "x.web", false))
+	w.awaitSilence("instance", "x.web")
 
 	otherUntouched := w.untouched("etcd-1.web.b")
 	w.replace(capi("a", "web", "web-mmw4t", ""), capi("a", "web", "web-h2m4n", "198.51.1.9"))
@@ -157,7 +159,14 @@ func TestMovedClusterKeepsItsNamesAndSlots(t *testing.T) {
 	to.operator = to.StartOperator(to.aws.Env())
 
 	// As clusterctl move does: pause, copy, delete, and resume at the other end.
-	machines := []string{capi("a", "web", "web-mmw4t", "198.51.1.2"), capi("a", "web", "web-x7k2p", "198.51.1.3"), capi("a", "web", "web-zzb5c", "198.51.1.9")}
+	// It copies no status, so the addresses come back one by one, and no Machine is Running yet.
+	copies := []lab.Machine{
+		{Name: "web-mmw4t", Addresses: []string{"198.51.1.2"}}, {Name: "web-x7k2p", Addresses: []string{"198.51.1.3"}}, {Name: "web-zzb5c", Addresses: []string{"198.51.1.9"}},
+	}
+	var machines []string
+	for _, m := range copies {
+		machines = append(machines, lab.Machine{Name: m.Name, Phase: "Provisioning"}.ClusterAPI("a", "web"))
+	}
 	paused := lab.ClusterAPICluster("a", "web", true)
 	from.Apply(paused)
 	nextSecond()
@@ -165,12 +174,44 @@ func TestMovedClusterKeepsItsNamesAndSlots(t *testing.T) {
 	from.Delete(append(machines, paused)...)
 	from.awaitGone("fleet.a.web")
 	to.Apply(lab.ClusterAPICluster("a", "web", false))
-	to.AwaitReady("fleet.a.web")
-	to.awaitTenant("a", "web", slots)
+	for _, m := range copies {
+		m.Phase = "Provisioned"
+		to.Apply(m.ClusterAPI("a", "web"))
+		to.AwaitReady("fleet.a.web")
+		to.awaitSilence("fleet.a.web", m.Name+" has no usable address")
+		to.awaitTenant("a", "web", slots)
+		to.expect("api.web.a", "A", "198.51.1.2", "198.51.1.3", "198.51.1.9")
+		to.restart()
+	}
 	memberUntouched()
 
 	to.Apply(capi("a", "web", "web-x7k2p", "198.51.1.7"))
 	to.awaitTenant("a", "web", "0=198.51.1.9 1=198.51.1.2 2=198.51.1.7")
+}
+
+func TestAClusterMadeAgainUnseenInheritsNoMembers(t *testing.T) {
+	w := newWorld(t, clusterAPI...)
+	w.Apply(append([]string{lab.Namespace("a")}, tenant("a", "web", 1)...)...)
+	w.start(fleet)
+	w.awaitTenant("a", "web", "0=198.51.1.1 1=198.51.1.2 2=198.51.1.3")
+	w.AwaitReady("fleet.a.web")
+	w.operator.Stop()
+	w.Delete(tenant("a", "web", 1)...)
+	nextSecond()
+	w.Apply(lab.ClusterAPICluster("a", "web", false), capi("a", "web", "web-h2m4n", "198.51.2.1"))
+	w.operator = w.StartOperator(w.aws.Env())
+	w.awaitTenant("a", "web", "0=198.51.2.1")
+}
+
+func TestATenantWithOnlyExternalIPsNeedsTheFleetsNetworks(t *testing.T) {
+	w := newWorld(t, clusterAPI...)
+	w.Apply(lab.Namespace("a"), lab.ClusterAPICluster("a", "web", false), lab.Machine{Name: "web-bq9zd", External: []string{"192.0.2.10"}}.ClusterAPI("a", "web"))
+	w.start(fleet)
+	w.awaitStatus("fleet.a.web", "reason: NoRecords")
+	w.awaitStatus("instance", "fleet.a.web: Machine web-bq9zd has no usable address", "set machineNetworks")
+	w.configure("fleet: {machineNetworks: [192.0.2.0/24]}")
+	w.await("api.web.a", "A", "192.0.2.10")
+	w.awaitSilence("instance", "web-bq9zd")
 }
 
 func TestManyClustersGoingMeetsTheStop(t *testing.T) {
@@ -210,4 +251,6 @@ func TestQuotaIsReportedAsSuch(t *testing.T) {
 	w.awaitStatus("fleet.a.db", "reason: Failed", "quota:")
 	w.Apply(capi("a", "web", "web-x7k2p", "198.51.1.7"))
 	w.await("etcd-2.web.a", "A", "198.51.1.7")
+	w.Delete(lab.ClusterAPICluster("a", "web", false))
+	w.AwaitReady("fleet.a.db")
 }

@@ -163,6 +163,17 @@ func (w *world) awaitStatus(name string, fragments ...string) {
 }
 
 // awaitCondition waits until the config has a condition for its current generation.
+// awaitSilence waits until an object no longer speaks of something.
+func (w *world) awaitSilence(name, about string) {
+	w.t.Helper()
+	lab.Eventually(w.t, func() error {
+		if status := w.describe(name); strings.Contains(status, about) {
+			return fmt.Errorf("it still speaks of %s: %s", about, status)
+		}
+		return nil
+	})
+}
+
 func (w *world) awaitCondition(kind string, status metav1.ConditionStatus, reason string) {
 	w.t.Helper()
 	lab.Eventually(w.t, func() error {

@@ -25,6 +25,7 @@ spec:
   fleet:
     clusterSelector: {matchLabels: {dns: managed}}
     namespaceSelector: {matchExpressions: [{key: team, operator: In, values: [a, b]}]}
+    machineNetworks: [198.51.100.0/24]
   maxDeletedPercent: 20
   providers:
   - name: private

@@ -32,7 +32,7 @@ spec:
   - {slot: 1, dnsName: etcd-1.web.a.example.test, state: Held, machine: web-mmw4t, addresses: ["2001:db8::11"], since: "2026-01-02T00:00:00Z"}
   - {slot: 1, dnsName: etcd-1.web.a.example.test, state: Waiting, machine: web-h2m4n}
   - {slot: 2, dnsName: etcd-2.web.a.example.test, state: Retired, machine: web-x7k2p, since: "2026-01-02T00:00:00Z"}
-  controlPlane: {source: cluster.x-k8s.io/a/web, size: 3, newest: "2026-01-01T00:05:01Z", paused: true, deleted: true}
+  controlPlane: {source: cluster.x-k8s.io/a/web, size: 3, newest: "2026-01-01T00:05:01Z", provisional: true, paused: true, deleted: true}
 status:
   observedGeneration: 1
   conditions:

@@ -84,6 +84,10 @@ spec:
                     description: paused is true while a fleet cluster is paused. Nothing
                       is written for it.
                     type: boolean
+                  provisional:
+                    description: provisional is true while the slots were chosen with
+                      no provider to ask. The first provider's zone may change them.
+                    type: boolean
                   size:
                     description: size is the control plane's replicas, or else the
                       size that it last settled at.

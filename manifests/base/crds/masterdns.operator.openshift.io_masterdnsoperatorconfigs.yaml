@@ -219,6 +219,20 @@ spec:
                         type: object
                     type: object
                     x-kubernetes-map-type: atomic
+                  machineNetworks:
+                    description: |-
+                      machineNetworks, when set, are the only networks in which a fleet Machine's address counts.
+                      Machines that list only an ExternalIP, as on vSphere, need it.
+                    items:
+                      description: CIDR is a network such as 192.0.2.0/24.
+                      maxLength: 49
+                      type: string
+                      x-kubernetes-validations:
+                      - message: must be a network such as 192.0.2.0/24
+                        rule: isCIDR(self)
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-type: atomic
                   namespaceSelector:
                     description: namespaceSelector matches the labels of the Clusters'
                       namespaces.
