@@ -17,6 +17,7 @@ const (
 
 // A dead master is given a second before the next is tried, and a watch may be silent for a day.
 // Keep-alives end the connections to a master that has lost power, so that their clients try another.
+// tcp-ut does that where a request is unacknowledged. HAProxy 2.6 accepts it in default-server, and ignores it there.
 // There is no hard-stop-after, so a reload drops no connection.
 var nodeHAProxyTemplate = template.Must(template.Must(haproxyTemplates.Clone()).New("node").Parse(`global
     log stdout format short daemon
@@ -48,8 +49,10 @@ backend masters
     srvtcpka-idle 2s
     srvtcpka-intvl 1s
     srvtcpka-cnt 5
-    default-server tcp-ut 7s
-{{- template "readyz" at .Masters .APIPort}}
+{{- template "readyz"}}
+{{- range at .Masters .APIPort}}
+    server {{.Addr}} {{.}} check tcp-ut 7s
+{{- end}}
 
 frontend ready
     mode http

@@ -61,6 +61,10 @@ func TestConnectionsToASilentMasterAreEnded(t *testing.T) {
 
 	silent.Unplug()
 	since := time.Now()
+	// Keep-alives end an idle connection, such as a watch. They are not sent while a request waits to be acknowledged.
+	idle, waiting := open[silent.name][0], open[silent.name][1]
+	_, err := io.WriteString(waiting, whoRequest)
+	lab.Must(t, err)
 	// The checks have not found out yet, so one of these is offered to the silent master first.
 	for range 2 {
 		if name := connect(); name != balancer.name {
@@ -68,10 +72,13 @@ func TestConnectionsToASilentMasterAreEnded(t *testing.T) {
 		}
 	}
 	t.Logf("two new connections were served after %s", time.Since(since).Round(100*time.Millisecond))
-	if _, err := open[silent.name][0].replies.ReadByte(); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
-		t.Fatalf("the idle connection was not ended: %v", err)
+	for i, c := range []*connection{idle, waiting} {
+		kind := []string{"idle", "waiting"}[i]
+		if _, err := c.replies.ReadByte(); err == nil || errors.Is(err, os.ErrDeadlineExceeded) {
+			t.Fatalf("the %s connection was not ended: %v", kind, err)
+		}
+		t.Logf("the %s connection had ended after %s", kind, time.Since(since).Round(100*time.Millisecond))
 	}
-	t.Logf("the idle connection had ended after %s", time.Since(since).Round(100*time.Millisecond))
 	// This one was idle for just as long.
 	open[balancer.name][0].who(t)
 }
