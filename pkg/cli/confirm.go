@@ -48,8 +48,8 @@ func (s *session) confirmHere(ctx context.Context) error {
 			"add its Machines, or use an export", name)
 	}
 	if absent := absentFleetClusters(w, targets); absent > 0 && s.kube == nil {
-		s.tellf("warning: the files lack %s of the fleet, whose names would go; an export with --fleet-cluster leaves out clusters that still run",
-			count(absent, "cluster"))
+		return fmt.Errorf("the files lack %s of the fleet that the zone has, and only the API server can tell whether that is gone, so nothing was deleted; "+
+			"run confirm without -f", count(absent, "cluster"))
 	}
 	targets = slices.DeleteFunc(targets, func(t *target) bool { return t.err == nil && t.result.Waiting.ID == "" })
 	if len(targets) == 0 {

@@ -89,13 +89,9 @@ func TestAnotherClustersMachinesDoNotStandInForMissingOnes(t *testing.T) {
 	r.writesNothing(func() {
 		has(t, r.fails(1, "confirm", "--yes", "-f", config, "-f", tenants), "no masters with addresses for DNSEndpoint masters")
 		has(t, r.fails(1, "confirm", "--yes", "-f", config, "-f", own, "-f", r.file(fleet(1)[0])), "for DNSEndpoint fleet.tenants.t0")
+		has(t, r.fails(1, "confirm", "--yes", "-f", config, "-f", own), "the files lack 1 cluster of the fleet")
 	})
 	has(t, r.ok("verify", "--all", "--nameserver", r.serve(r.zone), "-f", config, "-f", tenants), "DNSEndpoint masters has no master with an address")
-	// A Cluster that is gone leaves true orphans.
-	has(t, r.fails(1, "confirm", "-f", config, "-f", own), "the files lack 1 cluster of the fleet")
-	r.ok("confirm", "--yes", "-f", config, "-f", own)
-	r.holds(r.zone, "etcd-0.t0.tenants.example.test")
-	r.holds(r.zone, etcd0, "192.0.2.10")
 }
 
 func TestConfirmDeletesOrphansFromAFile(t *testing.T) {
