@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 
 	"github.com/google/renameio/v2/maybe"
 
@@ -18,9 +17,6 @@ import (
 
 // The version is in a comment, so that the file is ordinary YAML to whoever gives it to -f.
 const header = "# master-dns-agent snapshot, version 1"
-
-// JSON may have these characters as they are, and YAML only as escapes.
-var unprintable = regexp.MustCompile(`[\x7f-\x{9f}\x{fffe}\x{ffff}]`)
 
 // Snapshot is what an agent serves, as the objects that would give the same answers.
 type Snapshot struct {
@@ -96,7 +92,7 @@ func writeObject[T v1alpha1.MasterDNSOperatorConfig | v1alpha1.DNSEndpoint](text
 	if err != nil {
 		return err
 	}
-	object, err := source.ParseObject(unprintable.ReplaceAllFunc(raw, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) }))
+	object, err := source.ParseObject(raw)
 	if err != nil {
 		return err
 	}

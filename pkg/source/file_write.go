@@ -1,15 +1,20 @@
 package source
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"io"
 	"maps"
+	"regexp"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 )
+
+// JSON may have these characters as they are, and YAML only as escapes.
+var unprintable = regexp.MustCompile(`[\x7f-\x{9f}\x{fffe}\x{ffff}]`)
 
 // WriteObjects writes objects as multi-document YAML, trimmed to what we read. ReadFiles reads it back.
 func WriteObjects(w io.Writer, objects []Object) error {
@@ -17,7 +22,7 @@ func WriteObjects(w io.Writer, objects []Object) error {
 		trimmed, err := Trim(object)
 		var text []byte
 		if err == nil {
-			text, err = yaml.JSONToYAML(trimmed.JSON)
+			text, err = yaml.JSONToYAML(unprintable.ReplaceAllFunc(trimmed.JSON, func(c []byte) []byte { return fmt.Appendf(nil, `\u%04x`, bytes.Runes(c)[0]) }))
 		}
 		if err != nil {
 			return fmt.Errorf("writing %s %s: %w", object.Kind, object.Name, err)
