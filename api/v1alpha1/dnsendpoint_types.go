@@ -129,6 +129,8 @@ const (
 // Member is a Machine, or a bare Node, and its slot.
 type Member struct {
 	// slot is the N of etcd-N.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=99
 	// +required
 	Slot int32 `json:"slot"`
 	// dnsName is the slot's name.
@@ -138,9 +140,13 @@ type Member struct {
 	// +required
 	State MemberState `json:"state"`
 	// machine is the Machine's or Node's name.
+	// +kubebuilder:validation:MaxLength=253
+	// +kubebuilder:validation:Pattern=`^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$`
 	// +optional
 	Machine string `json:"machine,omitempty"`
 	// uid tells a Machine from an earlier one of the same name.
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^[-A-Za-z0-9]{0,63}$`
 	// +optional
 	UID types.UID `json:"uid,omitempty"`
 	// created is when the Machine was created.

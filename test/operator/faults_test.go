@@ -51,6 +51,13 @@ func TestAPIServerRejectsABadConfigByField(t *testing.T) {
 	if err := w.TryApply(strings.Replace(lab.DNSEndpoint("big"), "[]", "["+repeat(v1alpha1.MaxEndpoints+1, "{dnsName: h%d}")+"]", 1)); err == nil {
 		t.Error("a DNSEndpoint with too many records was accepted")
 	}
+	// An agent would store these, and then be unable to read its snapshot.
+	for _, fields := range []string{"slot: 100", "slot: 0, machine: My Machine", "slot: 0, uid: a_b"} {
+		object := strings.Replace(lab.DNSEndpoint("mine"), "endpoints: []", "members: [{dnsName: a, state: Held, "+fields+"}]", 1)
+		if err := w.TryApply(object); err == nil || !strings.Contains(err.Error(), "spec.members[0]") {
+			t.Errorf("a member with %s gave %v", fields, err)
+		}
+	}
 	w.Apply(lab.BareConfig("clusterName: C", "baseDomain: Example.TEST.", "api: {targets: [LB.example.net.]}"))
 }
 

@@ -190,6 +190,8 @@ spec:
                       x-kubernetes-list-type: atomic
                     machine:
                       description: machine is the Machine's or Node's name.
+                      maxLength: 253
+                      pattern: ^([a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*)?$
                       type: string
                     since:
                       description: since is when the slot became Held or Retired.
@@ -198,6 +200,8 @@ spec:
                     slot:
                       description: slot is the N of etcd-N.
                       format: int32
+                      maximum: 99
+                      minimum: 0
                       type: integer
                     staleAddresses:
                       description: |-
@@ -219,6 +223,7 @@ spec:
                     uid:
                       description: uid tells a Machine from an earlier one of the
                         same name.
+                      pattern: ^[-A-Za-z0-9]{0,63}$
                       type: string
                   required:
                   - dnsName
