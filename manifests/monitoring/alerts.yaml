@@ -39,7 +39,7 @@ spec:
       labels: {severity: warning}
       annotations:
         summary: The operator cannot tell what the records should be.
-        description: "It is Degraded with the reason {{ $labels.reason }}, and deletes nothing meanwhile. `oc describe mdnsconfig instance` gives the next step."
+        description: "It is Degraded with the reason {{ $labels.reason }}. `oc describe mdnsconfig instance` gives the next step."
         runbook_url: https://github.com/master-dns/master-dns-operator/blob/main/docs/runbooks/alerts.md#masterdnscannotdecide
     # An orphan harms nothing while it waits.
     - alert: MasterDNSDeletionStopped

@@ -90,7 +90,6 @@ type pass struct {
 func Decide(in Input) Result {
 	p := &pass{Input: in, slots: map[int]*v1alpha1.Member{}}
 	p.recall()
-	p.reconsider()
 	for _, machine := range in.Machines {
 		p.candidates = append(p.candidates, &candidate{Machine: machine, live: p.isLive(machine)})
 	}
@@ -108,6 +107,7 @@ func Decide(in Input) Result {
 		p.notef("there are %d control-plane Machines, and only the oldest %d count; delete the rest", len(p.candidates), maxMachines)
 		p.candidates = p.candidates[:maxMachines]
 	}
+	p.reconsider()
 	p.recognise()
 	p.recogniseInZone()
 	p.chooseAddresses()

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"fmt"
 	"net/netip"
 	"reflect"
 	"slices"
@@ -24,7 +25,11 @@ var (
 	anyOwn  = rapid.SampledFrom(strings.Fields(".10 .11 .12 .13 .14 .15 .16 .17 .5"))
 	anyWord = rapid.SampledFrom(strings.Fields(".10 .11 .5 .6 ::10 ::11 10.0.0.1 fe80::1 external=203.0.113.1 external=203.0.113.2 external=.12 " +
 		"external=10.0.0.1 Failed Provisioned deleting hook index=0 index=1 node=.10 node=.13 node=::11 notReady=1m notReady=1h cordoned"))
-	anyPause = rapid.SampledFrom([]time.Duration{time.Second, 5 * time.Minute, 23 * time.Hour, 24 * time.Hour})
+	anyPause    = rapid.SampledFrom([]time.Duration{time.Second, 5 * time.Minute, 23 * time.Hour, 24 * time.Hour})
+	anySighting = rapid.Custom(func(r *rapid.T) string {
+		machine, _, _ := strings.Cut(anyName.Draw(r, "machine"), "#")
+		return fmt.Sprintf("%d=.1%d=%s", rapid.IntRange(0, 3).Draw(r, "slot"), rapid.IntRange(0, 3).Draw(r, "address"), rapid.SampledFrom([]string{machine, ""}).Draw(r, "marker"))
+	})
 )
 
 // forEachDecision checks a property at each step of random histories.
@@ -36,10 +41,15 @@ func forEachDecision(t *testing.T, property func(*rapid.T, Input, Result)) {
 	}
 	choices := []cluster.Settings{own, tenant, settings(t, "machineNetworks: [192.0.2.0/24]")}
 	seeded.Check(t, func(r *rapid.T) {
-		in := Input{Settings: choices[rapid.IntRange(0, len(choices)-1).Draw(r, "settings")], Zone: &Zone{Sightings: sightings("2=.10 1=.13")}, Now: start}
+		in := Input{Settings: choices[rapid.IntRange(0, len(choices)-1).Draw(r, "settings")], Now: start}
+		zone := &Zone{Sightings: sightings(strings.Join(rapid.SliceOfN(anySighting, 0, 4).Draw(r, "zone"), " "))}
+		providerComes := rapid.SampledFrom([]int{0, 0, 3, 10}).Draw(r, "provider")
 		in.Replicas, in.Endpoints = rapid.SampledFrom([]int{0, 3}).Draw(r, "replicas"), []netip.Addr{netip.MustParseAddr("192.0.2.5")}
 		bare, created := rapid.IntRange(0, 3).Draw(r, "source") == 3, map[types.UID]time.Time{}
-		for range 20 {
+		for i := range 20 {
+			if in.Zone = zone; i < providerComes {
+				in.Zone = &Zone{NoProvider: true}
+			}
 			in.Now = in.Now.Add(anyPause.Draw(r, "pause"))
 			words := append([]string{anyName.Draw(r, "name"), anyOwn.Draw(r, "address")}, rapid.SliceOfN(anyWord, 0, 3).Draw(r, "words")...)
 			change := rapid.SampledFrom([]string{"set", "set", "set", "blank", "remove"}).Draw(r, "change")
@@ -139,6 +149,9 @@ func TestTheAPIAndSRVNamesNeverEmptyAndEveryTargetResolves(t *testing.T) {
 
 func TestANameGoesOnlyForACause(t *testing.T) {
 	forEachDecision(t, func(r *rapid.T, in Input, result Result) {
+		if in.Previous.ControlPlane.Provisional && !in.Zone.NoProvider {
+			return // A guess was never published.
+		}
 		live, now := inState(result.Internal, v1alpha1.MemberActive, v1alpha1.MemberWaiting), named(result.Internal)
 		active := len(inState(result.Internal, v1alpha1.MemberActive))
 		for _, was := range named(in.Previous) {

@@ -162,7 +162,7 @@ func (p *pass) rememberedSlot(c *candidate) int {
 	}
 	for _, sightings := range [][]Sighting{known, p.sightings()} {
 		for _, matches := range []func(Sighting) bool{
-			func(s Sighting) bool { return s.Machine != "" && (s.Machine == c.Name || s.Machine == c.NodeName) },
+			c.isNamedBy,
 			func(s Sighting) bool { return overlap(s.Addresses, c.addresses) },
 		} {
 			if i := slices.IndexFunc(sightings, matches); i >= 0 {

@@ -59,6 +59,24 @@ func TestSlotsChosenWithNoProviderYieldToTheFirstZone(t *testing.T) {
 	}
 }
 
+func TestAGuessEndsAsIfTheZoneHadBeenThere(t *testing.T) {
+	for _, c := range []struct{ machines, zone, want string }{
+		{"a 172.22.0.1 .10, b 172.22.0.2 .11", "1=.10 0=.11", "0=.11 1=.10"},
+		{"a .20, b .21", "1=.10=a 0=.11=b", "0=.21 1=.20"},
+		{"a .10, b .11", "0=.12=c 1=.10=a 2=.11=b", "0=(.12) 1=.10 2=.11"},
+		{"a .10, b .11", "1=.99", "0=.10 1=.11"},
+	} {
+		in := Input{Settings: settings(t, ""), Now: start, Zone: &Zone{NoProvider: true}}
+		for text := range strings.SplitSeq(c.machines, ",") {
+			in.Machines = append(in.Machines, parseMachine(text, start))
+		}
+		in.Previous, in.Zone = Decide(in).Internal, &Zone{Sightings: sightings(c.zone)}
+		if got := memberNames(in.Settings, Decide(in).Internal); got != c.want {
+			t.Errorf("%+v gave %q", c, got)
+		}
+	}
+}
+
 func TestMachinesWhoseAddressesComeBackOneByOne(t *testing.T) {
 	const zone, slots = "0=.9=c 1=.2=a 2=.3=b", "0=.9 1=.2 2=.3"
 	tell(t, map[string]story{
@@ -67,6 +85,7 @@ func TestMachinesWhoseAddressesComeBackOneByOne(t *testing.T) {
 			{machines: "a .2 Provisioned, b Provisioned, c Provisioned", want: slots, api: ".2,.3,.9"},
 			{machines: "a .2 Provisioned, b .4 Provisioned, c Provisioned", want: "0=.9 1=.2 2=.4"},
 		}},
+		"at two providers that disagree":         {zone: "0=.9=b 0=.8=c 1=.2=a", steps: []step{{machines: "a .2, b, c", want: "0=.9 1=.2"}}},
 		"in another cluster with the same names": {zone: zone, steps: []step{{machines: "a .20, b, c", want: "1=.20", api: ".20"}}},
 	})
 }

@@ -2,6 +2,7 @@ package publish
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -211,7 +212,7 @@ func isAboutRecords(err error) bool {
 }
 
 func (w *writer) settle(batch []*Outcome, receipt provider.Receipt, err error) {
-	if len(batch) == 1 && provider.KindOf(err) == provider.OverQuota && isLeastAddition(batch[0]) {
+	if len(batch) == 1 && errors.Is(err, w.refusal) && provider.KindOf(err) == provider.OverQuota && isLeastAddition(batch[0]) {
 		w.full = err
 	}
 	for _, outcome := range batch {

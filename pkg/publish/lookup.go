@@ -57,6 +57,12 @@ func (p *Publisher) Sightings(names cluster.Names) (*member.Zone, error) {
 	if len(queues) == 0 {
 		return &member.Zone{NoProvider: true}, nil
 	}
+	// The agent would only repeat a guess.
+	if p.isProvisional(names) {
+		if queues = slices.DeleteFunc(queues, func(q *queue) bool { return q.target.Spec.CoreDNS != nil }); len(queues) == 0 {
+			return zone, nil
+		}
+	}
 	if asked == nil {
 		return nil, nil
 	}
@@ -83,6 +89,15 @@ func (p *Publisher) Sightings(names cluster.Names) (*member.Zone, error) {
 			"mend it, or give each Machine the annotation %s", strings.Join(failing, " or "), v1alpha1.IndexAnnotation)
 	}
 	return nil, nil
+}
+
+func (p *Publisher) isProvisional(names cluster.Names) bool {
+	name := names.FleetEndpointName()
+	if names == p.settings.Names {
+		name = v1alpha1.Masters
+	}
+	source := p.views.source(name)
+	return source != nil && source.Provisional
 }
 
 func (q *queue) lookUp(ctx context.Context) {

@@ -39,7 +39,8 @@ func (q *queue) nextBulk(now time.Time) time.Time {
 // pass takes names off the agenda, and reads, plans and applies them together. It returns how many it got to.
 func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 	request, versions, knownOurs := q.request(), map[record.Name]int{}, map[record.Name]bool{}
-	for _, name := range q.takeNames(u, limit) {
+	taken := q.takeNames(u, limit)
+	for _, name := range slices.Sorted(maps.Keys(taken)) {
 		e, item := q.entries[name], q.ledger.item(name)
 		if e == nil || item.Source != nil && q.holdsBack(item.Source) {
 			continue
@@ -71,7 +72,7 @@ func (q *queue) pass(ctx context.Context, u urgency, limit int) int {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(versions)) {
-		q.agenda.add(name, u)
+		q.agenda.add(name, taken[name])
 	}
 	if !counts {
 		return 0
@@ -91,11 +92,12 @@ func (q *queue) holdsBack(source *cluster.Source) bool {
 }
 
 // takeNames returns the next names of an urgency, each with those that must be planned beside it.
-func (q *queue) takeNames(u urgency, limit int) []record.Name {
-	taken, linked := map[record.Name]bool{}, map[string]bool{}
+// One of those may be more urgent, and must stay so if the pass fails.
+func (q *queue) takeNames(u urgency, limit int) map[record.Name]urgency {
+	taken, linked := map[record.Name]urgency{}, map[string]bool{}
 	take := func(names ...record.Name) {
 		for _, name := range names {
-			taken[name] = true
+			taken[name] = max(taken[name], u, q.agenda.urgencies[name])
 			q.agenda.remove(name)
 			q.retries.cancel(name)
 		}
@@ -115,7 +117,7 @@ func (q *queue) takeNames(u urgency, limit int) []record.Name {
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(taken))
+	return taken
 }
 
 // linkedNames returns a source's names that an SRV set ties together, with those that it may just have let go.

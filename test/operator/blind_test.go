@@ -10,18 +10,23 @@ import (
 	"testing"
 	"time"
 
+	"github.com/master-dns/master-dns-operator/pkg/record"
 	"github.com/master-dns/master-dns-operator/test/lab"
 )
 
 func TestAProviderAddedAfterTheInstallKeepsTheZonesSlots(t *testing.T) {
 	w := newWorld(t)
+	w.Install("manifests/coredns")
 	w.Apply(node("cp-a", "192.0.2.10").YAML(), node("cp-b", "192.0.2.11").YAML(), node("cp-c", "192.0.2.12").YAML())
 	for slot, address := range map[int]string{3: "192.0.2.10", 0: "192.0.2.11", 1: "192.0.2.12"} {
 		w.put(fmt.Sprint("c-etcd-", slot), "A", address)
 	}
 	w.start("providers: []")
 	w.awaitStatus("masters", "NoProvider", "c-etcd-2")
-	w.configure()
+	// The agent serves the guess by now, and its word must not outrank the zone's.
+	agent := w.StartAgent()
+	lab.AwaitAnswer(t, agent.Address, "c-etcd-0"+domain, record.A, "192.0.2.10")
+	w.configure(fmt.Sprintf("providers: [{name: nodes, coreDNS: {}, nameservers: [%q]}, {name: aws, route53: {zoneID: Z1}}]", agent.Address))
 	w.awaitMembers("0=192.0.2.11 1=192.0.2.12 3=192.0.2.10")
 	w.AwaitReady("masters")
 	if changes := w.changes(0, "c-etcd-2"); len(changes) > 0 {

@@ -162,7 +162,6 @@ func (w *world) awaitStatus(name string, fragments ...string) {
 	})
 }
 
-// awaitCondition waits until the config has a condition for its current generation.
 // awaitSilence waits until an object no longer speaks of something.
 func (w *world) awaitSilence(name, about string) {
 	w.t.Helper()
@@ -174,6 +173,7 @@ func (w *world) awaitSilence(name, about string) {
 	})
 }
 
+// awaitCondition waits until the config has a condition for its current generation.
 func (w *world) awaitCondition(kind string, status metav1.ConditionStatus, reason string) {
 	w.t.Helper()
 	lab.Eventually(w.t, func() error {
