@@ -38,7 +38,7 @@ func TestAMemberThatCannotBeNamedShowsInTheConfig(t *testing.T) {
 	w := running(t, "machineNetworks: [192.0.2.0/24]")
 	w.replace(lab.Master("c-master-0"), lab.Master("c-master-0", "198.51.100.20"))
 	w.awaitStatus("instance", "Machine c-master-0 has no usable address", "outside the machine networks")
-	w.Delete(lab.ThreeMasters()...)
+	w.Delete(lab.Master("c-master-0"), lab.Master("c-master-1"), lab.Master("c-master-2"))
 	w.awaitStatus("instance", "no control-plane Machines or Nodes were found")
 	w.Apply(lab.ThreeMasters()...)
 	w.awaitSilence("instance", "control-plane Machines")
