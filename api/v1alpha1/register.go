@@ -43,6 +43,7 @@ const (
 	// IndexAnnotation on a Machine or Node gives its slot.
 	IndexAnnotation = "masterdns.operator.openshift.io/index"
 	// ConfirmAnnotation on the config lists, with commas between, the deletion plans that may go ahead.
+	// PLAN:DOMAIN is only a plan's names in that domain.
 	ConfirmAnnotation = "masterdns.operator.openshift.io/confirm"
 	// RecheckAnnotation on the config makes the operator reread every zone whenever its value changes.
 	RecheckAnnotation = "masterdns.operator.openshift.io/recheck"

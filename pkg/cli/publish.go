@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
+	"github.com/master-dns/master-dns-operator/pkg/plan"
 )
 
 func (s *session) planCommand() *cobra.Command {
@@ -112,8 +112,8 @@ func (s *session) planAll(ctx context.Context) (wanted, []*target, error) {
 }
 
 // consent returns the deletion plans that a person has confirmed.
-func (s *session) consent() []string {
-	return strings.Fields(strings.ReplaceAll(s.config().Annotations[v1alpha1.ConfirmAnnotation], ",", " "))
+func (s *session) consent() plan.Consent {
+	return plan.ParseConsent(s.config().Annotations[v1alpha1.ConfirmAnnotation])
 }
 
 func (s *session) recentDeletions(providerName string) (names int) {

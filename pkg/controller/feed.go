@@ -3,12 +3,12 @@ package controller
 import (
 	"context"
 	"reflect"
-	"strings"
 	"sync"
 	"time"
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
+	"github.com/master-dns/master-dns-operator/pkg/plan"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/provider/open"
 	"github.com/master-dns/master-dns-operator/pkg/publish"
@@ -139,7 +139,7 @@ func (t *term) instruct(config *v1alpha1.MasterDNSOperatorConfig, next instructi
 		}
 		targets = append(targets, target)
 	}
-	t.publisher.Configure(*next.settings, targets, strings.FieldsFunc(next.consent, func(r rune) bool { return r == ',' || r == ' ' }))
+	t.publisher.Configure(*next.settings, targets, plan.ParseConsent(next.consent))
 }
 
 func (t *term) opener(spec v1alpha1.Provider, settings cluster.Settings) func(context.Context, *provider.Calls) (provider.Zone, error) {

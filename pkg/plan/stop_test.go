@@ -89,3 +89,14 @@ func TestConsentNamesExactlyTheDeletions(t *testing.T) {
 		t.Errorf("a plan with a name that has not been read has the ID %q", got)
 	}
 }
+
+func TestConsentToADomainCoversNoOther(t *testing.T) {
+	for text, want := range map[string]bool{
+		"p1": true, "p0, p1": true, "p1:web.a.test": true, "p1:db.a.test,p1:web.a.test": true,
+		"": false, "p0": false, "p0:web.a.test": false, "p1:eb.a.test": false, "p1:web.b.test": false, "p1:": false, ":web.a.test": false,
+	} {
+		if got := plan.ParseConsent(text).Covers("api.web.a.test", "p1", ""); got != want {
+			t.Errorf("consent %q covers the name: %t, want %t", text, got, want)
+		}
+	}
+}

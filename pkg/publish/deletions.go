@@ -30,6 +30,8 @@ type unwanted struct {
 	// clearedFor, confirmed and reason are the stop's decision.
 	clearedFor, confirmed string
 	reason                plan.StopReason
+	// leftOver has the plans of which others went and this did not. Consent to those still holds for it.
+	leftOver []string
 }
 
 // trackUnwanted starts or ends the account of a name, by whether anything claims it.
@@ -81,7 +83,7 @@ func (q *queue) noteUnwanted(o Outcome) {
 		if gone.confirmed != found.Marker {
 			gone.confirmed = ""
 		}
-		gone.deletion, gone.markedBy, q.stopStale = found, o.Marker.Source, true
+		gone.deletion, gone.markedBy, gone.leftOver, q.stopStale = found, o.Marker.Source, nil, true
 	}
 }
 
@@ -124,20 +126,15 @@ func (q *queue) applyStop(now time.Time) {
 			}
 		}
 	}
-	consented := waiting.ID != "" && slices.Contains(q.p.consent, waiting.ID)
+	if q.applyConsent(waiting, now) {
+		q.applyStop(now)
+		return
+	}
 	for _, deletion := range waiting.Deletions {
-		gone := q.unwanted[deletion.Name]
-		if consented {
-			gone.confirmed, deletion.Reason = deletion.Marker, ""
-			q.agenda.add(deletion.Name, bulk)
-		}
-		if gone.reason != deletion.Reason {
+		if gone := q.unwanted[deletion.Name]; gone.reason != deletion.Reason {
 			gone.reason = deletion.Reason
 			q.announce(deletion.Name)
 		}
-	}
-	if consented {
-		waiting, q.recent = plan.Waiting{}, nil
 	}
 	if waiting.ID != q.waiting.ID || len(waiting.Deletions) != len(q.waiting.Deletions) {
 		q.p.observer.ProviderChanged(q.target.Spec.Name)
@@ -145,10 +142,42 @@ func (q *queue) applyStop(now time.Time) {
 	q.waiting = waiting
 }
 
-func (q *queue) countDeletion(name record.Name, now time.Time) {
-	if gone := q.unwanted[name]; gone == nil || gone.confirmed != "" || gone.deletion.IsRoutine(q.p.views.source) {
-		return
+// applyConsent lets go the deletions that a person has confirmed, and reports whether there were any.
+func (q *queue) applyConsent(waiting plan.Waiting, now time.Time) bool {
+	var left []*unwanted
+	for _, deletion := range waiting.Deletions {
+		gone := q.unwanted[deletion.Name]
+		if !q.p.consent.Covers(deletion.Name, waiting.ID) && !q.p.consent.Covers(deletion.Name, gone.leftOver...) {
+			left = append(left, gone)
+			continue
+		}
+		gone.confirmed, gone.reason = deletion.Marker, ""
+		q.agenda.add(deletion.Name, bulk)
+		q.announce(deletion.Name)
+		// It still counts, or confirming a part would let the rest go as a usual share.
+		if deletion.Reason == plan.UnusualShare {
+			q.countRecent(now)
+		}
 	}
+	if len(left) == len(waiting.Deletions) {
+		return false
+	}
+	if len(left) == 0 {
+		q.recent = nil
+	}
+	for _, gone := range left {
+		gone.leftOver = append(gone.leftOver, waiting.ID)
+	}
+	return true
+}
+
+func (q *queue) countDeletion(name record.Name, now time.Time) {
+	if gone := q.unwanted[name]; gone != nil && gone.confirmed == "" && !gone.deletion.IsRoutine(q.p.views.source) {
+		q.countRecent(now)
+	}
+}
+
+func (q *queue) countRecent(now time.Time) {
 	minute := metav1.NewTime(now.Truncate(time.Minute))
 	if len(q.recent) == 0 || !q.recent[len(q.recent)-1].Time.Equal(&minute) {
 		q.recent = append(q.recent, v1alpha1.DeletionCount{Time: minute})

@@ -34,8 +34,8 @@ type Once struct {
 	// Adopt and PinOrders are a person's word on some names.
 	Adopt     []record.Name
 	PinOrders map[record.Name]record.Pin
-	// Consent has the IDs of the waiting deletions that may go ahead.
-	Consent []string
+	// Consent says which waiting deletions may go ahead.
+	Consent plan.Consent
 	// RecentDeletions is how many names went within the hour.
 	RecentDeletions int
 }
@@ -131,8 +131,8 @@ func (o Once) clear(request *plan.Request, zoneID string, wanted int) plan.Waiti
 	}
 	cleared, waiting := plan.Stop(o.Settings, request.Source, zoneID, deletions, wanted, o.RecentDeletions)
 	confirmed := map[record.Name]string{}
-	if slices.Contains(o.Consent, waiting.ID) {
-		for _, deletion := range waiting.Deletions {
+	for _, deletion := range waiting.Deletions {
+		if o.Consent.Covers(deletion.Name, waiting.ID) {
 			confirmed[deletion.Name] = deletion.Marker
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/master-dns/master-dns-operator/api/v1alpha1"
 	"github.com/master-dns/master-dns-operator/pkg/cluster"
+	"github.com/master-dns/master-dns-operator/pkg/plan"
 	"github.com/master-dns/master-dns-operator/pkg/provider"
 	"github.com/master-dns/master-dns-operator/pkg/record"
 )
@@ -54,7 +55,7 @@ type Publisher struct {
 	// active is false until Configure, and after Suspend.
 	active   bool
 	settings cluster.Settings
-	consent  []string
+	consent  plan.Consent
 	views    ledgers
 	queues   []*queue
 	lookups  map[cluster.Names]*lookup
@@ -70,9 +71,9 @@ func New(observer Observer, now func() time.Time, seed uint64) *Publisher {
 	}
 }
 
-// Configure sets the settings and the providers. consent has the IDs of the waiting deletions that may go ahead.
+// Configure sets the settings and the providers. consent says which waiting deletions may go ahead.
 // A provider that is left out is forgotten, and its records stay.
-func (p *Publisher) Configure(settings cluster.Settings, targets []Target, consent []string) {
+func (p *Publisher) Configure(settings cluster.Settings, targets []Target, consent plan.Consent) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	was := p.settings
