@@ -56,7 +56,11 @@ func (b *bench) live(total int, found *findings) {
 	w.AwaitReady("masters")
 	base := b.peak(bare.Process).median()
 	bare.Stop()
+	start, servers := time.Now(), b.cpu(w.APIServer())
 	clusters := f.Add(total)
+	const control = "Creating the Clusters and Machines, with no operator"
+	found.add(control+": time per cluster", seconds(since(start)/float64(total)), 0)
+	found.add(control+": the API server's CPU per cluster", seconds((b.cpu(w.APIServer())-servers)/float64(total)), 0)
 
 	var operator *lab.Operator
 	// measure times do, which returns the clusters that it touched, until their records and their DNSEndpoints have followed.

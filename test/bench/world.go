@@ -33,6 +33,7 @@ type world struct {
 }
 
 func (b *bench) newWorld() *world {
+	lab.Binary(b, "master-dns-operator") // Or a clock might run while it is built.
 	w := &world{Cluster: lab.StartCluster(b), b: b}
 	w.Install("manifests/coredns")
 	w.InstallCRDs(lab.OpenShiftMachines, lab.ExternalDNSEndpoints)
