@@ -54,9 +54,7 @@ func (s *session) confirmHere(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if domain != "" {
-		targets = s.narrow(ctx, targets, domain)
-	}
+	targets = s.narrow(ctx, targets, domain)
 	if !w.hasMembers() {
 		return errors.New("the files have no masters with addresses, so every name looks unwanted, and nothing was deleted; add the Machines, or use an export")
 	}
@@ -68,7 +66,6 @@ func (s *session) confirmHere(ctx context.Context) error {
 		return fmt.Errorf("the files lack %s of the fleet that the zone has, and only the API server can tell whether that is gone, so nothing was deleted; "+
 			"run confirm without -f", count(absent, "cluster"))
 	}
-	targets = slices.DeleteFunc(targets, func(t *target) bool { return domain == "" && t.err == nil && t.result.Waiting.ID == "" })
 	if len(targets) == 0 {
 		return s.show(&consent{})
 	}
@@ -79,11 +76,14 @@ func (s *session) confirmHere(ctx context.Context) error {
 	return s.write(ctx, targets, func(applied bool) *changes { return s.describe(w, targets, applied) }, nil)
 }
 
-// narrow returns the providers where a deletion waits in a domain, with plans for that domain alone.
+// narrow returns the providers where a deletion waits in a domain, with plans for that domain alone. Every name is in the empty one.
 func (s *session) narrow(ctx context.Context, targets []*target, domain record.Name) []*target {
 	targets = slices.DeleteFunc(targets, func(t *target) bool {
 		return t.err == nil && !slices.ContainsFunc(t.result.Waiting.Deletions, func(d plan.Deletion) bool { return d.Name.In(domain) })
 	})
+	if domain == "" {
+		return targets
+	}
 	for _, t := range targets {
 		t.once.Only = slices.DeleteFunc(t.once.Only, func(name record.Name) bool { return !name.In(domain) })
 	}
@@ -173,7 +173,7 @@ func (s *session) confirmToOperator(ctx context.Context) error {
 // within leaves out the listed names that are outside a domain. Those that status does not list still count.
 func within(waiting v1alpha1.WaitingDeletions, domain record.Name) v1alpha1.WaitingDeletions {
 	listed := len(waiting.Names)
-	waiting.Names = slices.DeleteFunc(slices.Clone(waiting.Names), func(name v1alpha1.WaitingName) bool { return domain != "" && !record.Name(name.Name).In(domain) })
+	waiting.Names = slices.DeleteFunc(slices.Clone(waiting.Names), func(name v1alpha1.WaitingName) bool { return !record.Name(name.Name).In(domain) })
 	waiting.Count -= int32(listed - len(waiting.Names))
 	return waiting
 }

@@ -103,7 +103,9 @@ func (s *Settings) resolveNames(spec v1alpha1.ConfigSpec, found v1alpha1.Discove
 
 func (s *Settings) resolveNetworks(spec v1alpha1.ConfigSpec, found v1alpha1.Discovered) (err error) {
 	const field = "spec.machineNetworks"
-	if s.MachineNetworks, err = parseNetworks(field, spec.MachineNetworks); len(spec.MachineNetworks) == 0 {
+	if len(spec.MachineNetworks) > 0 {
+		s.MachineNetworks, err = parseNetworks(field, spec.MachineNetworks)
+	} else {
 		s.MachineNetworks, err = parseNetworks(field, found.MachineNetworks)
 	}
 	return err
